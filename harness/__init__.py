@@ -1,0 +1,1 @@
+"""A multilingual benchmark harness for Winograd schemas."""

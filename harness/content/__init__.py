@@ -1,0 +1,1 @@
+"""Bundled, downloaded and cached files."""
