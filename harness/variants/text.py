@@ -1,0 +1,58 @@
+"""Words and their edges, in any script."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from harness.schema import Span
+
+# Thai, Lao, Tibetan, Myanmar, Khmer, kana and Han have no spaces; Hangul attaches its particles.
+_UNSPACED = re.compile(
+    "[\u0e00-\u109f\u1780-\u17ff\u3005-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
+    "\uff66-\uff9f\U00020000-\U0003ffff]"
+)
+_KATAKANA = re.compile("[ァ-ヺー]{2}")
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether the text has a script in which spaces do not mark the edges of words."""
+    return bool(_UNSPACED.search(text))
+
+
+def is_edge(text: str, position: int) -> bool:
+    """Whether a word may start or end at `position`."""
+    if not 0 < position < len(text):
+        return True
+    pair = text[position - 1 : position + 1]
+    if is_unspaced(pair):
+        return not _KATAKANA.match(pair)
+    return not all(unicodedata.category(character)[0] in "LMN" for character in pair)
+
+
+def fold(text: str) -> str:
+    """Lower case with plain apostrophes, and every character still in its place."""
+    return text.replace("İ", "i").lower().replace("’", "'").replace("ё", "е").replace("ς", "σ")
+
+
+def occurrences(text: str, phrase: str) -> Iterator[Span]:
+    """Where `phrase` stands as whole words, ignoring case and the width of white space."""
+    words = fold(phrase).split()
+    if not words:
+        return
+    folded = fold(text)
+    start = folded.find(words[0])
+    while start >= 0:
+        end = _end_of(words, folded, start)
+        if end and is_edge(text, start) and is_edge(text, end):
+            yield Span(start, end)
+        start = folded.find(words[0], start + 1)
+
+
+def _end_of(words: list[str], text: str, position: int) -> int | None:
+    for word in words:
+        while text[position : position + 1].isspace():
+            position += 1
+        if not text.startswith(word, position):
+            return None
+        position += len(word)
+    return position
