@@ -1,0 +1,73 @@
+"""Pinned public files: found in HARNESS_DATA or downloaded once, and verified on every use."""
+
+import hashlib
+import logging
+import os
+from pathlib import Path
+
+from harness.content.paths import cache_home
+from harness.errors import HarnessError
+
+_LOG = logging.getLogger(__name__)
+_TIMEOUT_SECONDS = 30
+WITHOUT_DOWNLOAD = "The embedded task needs no download: --task wino6."
+
+
+def fetch(relative_path: str, url: str, sha256: str) -> Path:
+    """The file with this checksum, from HARNESS_DATA, from the cache or from `url`."""
+    if supplied := supplied_file(relative_path):
+        if not _has_checksum(supplied, sha256):
+            raise HarnessError(
+                f"{supplied} is not the pinned file: its SHA-256 should be {sha256}. "
+                f"Replace it with {url}, or remove it to have it downloaded."
+            )
+        return supplied
+    cached = cache_home() / "data" / relative_path
+    if not (os.access(cached, os.R_OK) and _has_checksum(cached, sha256)):
+        _download(url, sha256, cached, relative_path)
+    return cached
+
+
+def supplied_file(relative_path: str) -> Path | None:
+    """The user's own copy of a public file, if HARNESS_DATA holds one."""
+    folder = os.environ.get("HARNESS_DATA")
+    if not folder:
+        return None
+    path = Path(folder).expanduser() / relative_path
+    return path if os.access(path, os.F_OK) else None
+
+
+def _has_checksum(path: Path, sha256: str) -> bool:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest() == sha256
+    except OSError as error:
+        raise HarnessError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _download(url: str, sha256: str, target: Path, relative_path: str) -> None:
+    import pooch
+
+    _LOG.info("Downloading %s", url)
+    pooch.get_logger().setLevel(logging.WARNING)
+    try:
+        # pooch writes to a temporary file, and renames it only if the checksum is right.
+        downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)
+        pooch.retrieve(url, f"sha256:{sha256}", target.name, target.parent, downloader=downloader)
+    except (OSError, ValueError) as error:
+        raise HarnessError(
+            f"Cannot download {url}: {_cause(error)}. Save that file as {target}, or as "
+            f"{relative_path} in a folder that HARNESS_DATA names. {WITHOUT_DOWNLOAD}"
+        ) from error
+
+
+def _cause(error: OSError | ValueError) -> str:
+    import requests
+
+    if isinstance(error, requests.HTTPError) and error.response is not None:
+        return f"the server answered {error.response.status_code}"
+    if isinstance(error, requests.RequestException):
+        return "the connection failed"
+    if isinstance(error, OSError):
+        return f"the cache cannot be written ({error.strerror or error})"
+    return "what arrived does not have the pinned checksum"
