@@ -1,0 +1,56 @@
+"""The compact form of a run's rows: columns as JSON, compressed with xz.
+
+Each field is `{"values": [...], "steps": [...]}`. The running sum of `steps` gives each row's
+index into `values`; rows follow the task's order, so the steps are mostly 0 and 1.
+"""
+
+import json
+import lzma
+from typing import Any, get_type_hints
+
+import numpy as np
+from pydantic import TypeAdapter
+from pydantic_core import from_json
+
+from harness.results.columns import FIELDS, Column, Columns
+from harness.results.format import Row
+
+# Room for about ten million rows.
+MAX_UNPACKED_BYTES = 512 * 2**20
+
+_TYPES = get_type_hints(Row)
+_VALUES: dict[str, TypeAdapter[list[Any]]] = {
+    name: TypeAdapter(list.__class_getitem__(_TYPES[name])) for name in FIELDS
+}
+
+
+def pack(columns: Columns) -> bytes:
+    content = {
+        name: {"values": values, "steps": np.diff(codes, prepend=0).tolist()}
+        for name, (values, codes) in columns.items()
+    }
+    return lzma.compress(json.dumps(content, ensure_ascii=False, separators=(",", ":")).encode())
+
+
+def unpack(packed: bytes) -> Columns:
+    """The columns in `packed`. Raises ValueError if they are not sound."""
+    decompressor = lzma.LZMADecompressor()
+    try:
+        text = decompressor.decompress(packed, MAX_UNPACKED_BYTES)
+        if not decompressor.eof:
+            raise ValueError(f"it is cut short, or unpacks to over {MAX_UNPACKED_BYTES >> 20} MB")
+        content = from_json(text)
+        columns = {name: _column(name, **content[name]) for name in FIELDS}
+    except (lzma.LZMAError, KeyError, TypeError, OverflowError) as error:
+        raise ValueError(f"it does not hold packed rows ({error!r})") from error
+    if len({len(column.codes) for column in columns.values()}) > 1:
+        raise ValueError("its columns differ in length")
+    return columns
+
+
+def _column(name: str, values: object, steps: list[int]) -> Column:
+    distinct = _VALUES[name].validate_python(values)
+    codes = np.fromiter(steps, np.intp, len(steps)).cumsum()
+    if len(set(distinct)) < len(distinct) or ((codes < 0) | (codes >= len(distinct))).any():
+        raise ValueError(f"its column {name!r} is inconsistent")
+    return Column(distinct, codes)

@@ -1,0 +1,59 @@
+"""One-line names for the two halves of a run's signature."""
+
+from harness.content.hashing import digest
+from harness.results.format import Benchmark, System, Training
+
+
+def benchmark_signature(benchmark: Benchmark) -> str:
+    """Equal for two runs exactly when their scores may be compared."""
+    return _line(_benchmark_parts(benchmark))
+
+
+def system_signature(system: System, method: str | None = None) -> str:
+    """Names the system behind one method's scores, or behind all of a run's."""
+    names = list(system.methods) if method is None else [method]
+    records = [system.methods[name] for name in names]
+    setup = [r.model_dump(exclude={"head_weights"}, exclude_defaults=True) for r in records]
+    trained = (f"{t.task}/{'+'.join(t.langs)}" for record in records for t in record.training)
+    return _line(
+        {
+            "model": system.model,
+            "revision": system.revision and system.revision[:12],
+            "dtype": system.dtype,
+            "method": ",".join(names),
+            "trained": ",".join(dict.fromkeys(trained)) or None,
+            "settings": digest(setup, length=8),
+        }
+    )
+
+
+def describe_training(training: Training) -> str:
+    langs = ", ".join(training.langs)
+    return f"{training.task} in {langs} ({training.items:,} items, {training.protocol})"
+
+
+def benchmark_differences(one: Benchmark, other: Benchmark) -> list[str]:
+    """Where two benchmarks differ, such as `seed: 0 against 1`. Empty if they are the same."""
+    ours, theirs = _benchmark_parts(one), _benchmark_parts(other)
+    return [
+        f"{name}: {ours[name] or 'all'} against {theirs[name] or 'all'}"
+        for name in ours
+        if ours[name] != theirs[name]
+    ]
+
+
+def _benchmark_parts(benchmark: Benchmark) -> dict[str, str | None]:
+    return {
+        "task": benchmark.task,
+        "version": benchmark.version,
+        "split": benchmark.split,
+        "data": benchmark.data,
+        "variants": benchmark.variants or "none",
+        "seed": str(benchmark.seed),
+        "langs": ",".join(sorted(benchmark.langs)) if benchmark.langs else None,
+        "limit": None if benchmark.limit is None else str(benchmark.limit),
+    }
+
+
+def _line(parts: dict[str, str | None]) -> str:
+    return "|".join(f"{name}:{value}" for name, value in parts.items() if value is not None)

@@ -1,0 +1,160 @@
+"""Writing a run to a folder, and reading it back checked."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from pydantic import JsonValue, TypeAdapter, ValidationError
+
+from harness.content.writing import new_folder
+from harness.errors import HarnessError
+from harness.results.columns import Columns, to_columns, to_rows
+from harness.results.format import FORMAT_VERSION, Row, Run, RunRecord
+from harness.results.packing import pack, unpack
+from harness.results.signature import benchmark_signature, system_signature
+
+RECORD_FILE = "run.json"
+ROWS_FILE = "predictions.jsonl"
+PACKED_FILE = "predictions.json.xz"
+
+_ROW = TypeAdapter(Row)
+_ROW_FIELDS = tuple(field.name for field in fields(Row))
+
+
+class StoredRecord(RunRecord):
+    """`run.json`: the record, and what was derived from it and from the rows."""
+
+    signature: dict[str, str]
+    rows: int
+    rows_sha256: str
+    summary: list[dict[str, JsonValue]]
+
+
+def save_run(
+    run: Run, folder: Path, summary: Sequence[Mapping[str, Any]], *, packed: bool = False
+) -> None:
+    """Write `run` to a new folder. Packed rows are far smaller, and lack the raw scores."""
+    content = pack(to_columns(run.rows)) if packed else _json_lines(run.rows)
+    stored = run.record.model_dump(mode="json") | {
+        "signature": _signatures(run.record),
+        "rows": len(run.rows),
+        "rows_sha256": hashlib.sha256(content).hexdigest(),
+        "summary": list(summary),
+    }
+    text = json.dumps(stored, ensure_ascii=False, allow_nan=False, indent=1) + "\n"
+    with new_folder(folder) as staging:
+        (staging / RECORD_FILE).write_bytes(text.encode())
+        (staging / (PACKED_FILE if packed else ROWS_FILE)).write_bytes(content)
+
+
+def load_run(folder: Path) -> Run:
+    """Read a run that `save_run` wrote, packed or not."""
+    stored = load_record(folder)
+    rows = to_rows(_read_packed(folder, stored)) if _is_packed(folder) else _read(folder, stored)
+    record = RunRecord(**{name: getattr(stored, name) for name in RunRecord.model_fields})
+    return Run(record, rows)
+
+
+def load_columns(folder: Path, stored: StoredRecord) -> Columns:
+    """The rows of the run whose record is `stored`, as columns."""
+    return _read_packed(folder, stored) if _is_packed(folder) else to_columns(_read(folder, stored))
+
+
+def load_record(folder: Path) -> StoredRecord:
+    """Read `run.json` alone."""
+    if not (folder / RECORD_FILE).is_file():
+        raise HarnessError(
+            f"{folder} is not a stored run: it has no {RECORD_FILE}. "
+            "Name a folder that `harness eval --output` wrote."
+        )
+    with _reading(folder, RECORD_FILE):
+        content = json.loads((folder / RECORD_FILE).read_bytes())
+        version = content.get("format_version") if isinstance(content, dict) else None
+        if not isinstance(version, int) or version < 1:
+            raise ValueError("it has no format version")
+        if version > FORMAT_VERSION:
+            raise HarnessError(
+                f"{folder} has run format {version}, and this release reads up to "
+                f"{FORMAT_VERSION}. Upgrade wino-harness."
+            )
+        stored = StoredRecord.model_validate(content)
+        if stored.signature != _signatures(stored):
+            raise ValueError("its signature does not match its contents")
+    return stored
+
+
+def damaged(folder: Path, problem: str) -> HarnessError:
+    return HarnessError(
+        f"The run in {folder} is damaged: {problem}. Restore it from a copy, or evaluate again."
+    )
+
+
+def _signatures(record: RunRecord) -> dict[str, str]:
+    return {
+        "benchmark": benchmark_signature(record.benchmark),
+        "system": system_signature(record.system),
+    }
+
+
+def _json_lines(rows: Sequence[Row]) -> bytes:
+    encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+    lines = (encode({name: getattr(row, name) for name in _ROW_FIELDS}) + "\n" for row in rows)
+    return "".join(lines).encode()
+
+
+def _is_packed(folder: Path) -> bool:
+    return (folder / PACKED_FILE).exists()
+
+
+def _read(folder: Path, stored: StoredRecord) -> tuple[Row, ...]:
+    with _reading(folder, ROWS_FILE):
+        content = (folder / ROWS_FILE).read_bytes()
+        lines = content.splitlines()
+        _check_count(len(lines), stored)
+        _check_checksum(content, stored)
+        rows = tuple(map(_ROW.validator.validate_json, lines))
+        _check_methods({row.method for row in rows}, stored)
+    return rows
+
+
+def _read_packed(folder: Path, stored: StoredRecord) -> Columns:
+    with _reading(folder, PACKED_FILE):
+        content = (folder / PACKED_FILE).read_bytes()
+        _check_checksum(content, stored)
+        columns = unpack(content)
+        _check_count(len(columns["item"].codes), stored)
+        _check_methods(set(columns["method"].values), stored)
+    return columns
+
+
+def _check_count(count: int, stored: StoredRecord) -> None:
+    if count != stored.rows:
+        raise ValueError(f"it has {count:,} rows where {stored.rows:,} were written")
+
+
+def _check_checksum(content: bytes, stored: StoredRecord) -> None:
+    if hashlib.sha256(content).hexdigest() != stored.rows_sha256:
+        raise ValueError("it was changed after it was written")
+
+
+def _check_methods(methods: set[str], stored: StoredRecord) -> None:
+    if strangers := methods - set(stored.system.methods):
+        raise ValueError(f"it has rows for {min(strangers)!r}, which {RECORD_FILE} does not list")
+
+
+@contextmanager
+def _reading(folder: Path, name: str) -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        raise damaged(folder, f"{name}: {place} ({first['msg']})") from error
+    except OSError as error:
+        raise damaged(folder, f"{name}: {error.strerror}") from error
+    except (ValueError, RecursionError) as error:
+        raise damaged(folder, f"{name}: {error}") from error

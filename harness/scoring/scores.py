@@ -1,0 +1,141 @@
+"""The figures of a run. docs/metrics.md defines them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harness.results.columns import of_method, to_columns
+from harness.results.format import MethodRecord, Row, Run
+from harness.scoring.intervals import Interval, interval
+from harness.scoring.outcomes import Outcomes, item_outcomes
+
+ALL = "all"
+UNSEEN = "unseen"
+SEEN = "seen-in-training"
+
+
+@dataclass(frozen=True)
+class Score:
+    """One method on one set of items. Shares are fractions, and None where undefined."""
+
+    method: str
+    lang: str
+    n: int
+    accuracy: float | None = None
+    ci95: Interval | None = None
+    coverage: float | None = None
+    pair_accuracy: float | None = None
+    robust_accuracy: float | None = None
+    precision: float | None = None
+    ties: int = 0
+    n_pairs: int = 0
+    n_robust: int = 0
+    """The items that have variants: the base of robust accuracy and of the figures below."""
+    robust_ci95: Interval | None = None
+    robust_plain_accuracy: float | None = None
+    consistency: float | None = None
+    coin_floor: float | None = None
+    first_floor: float | None = None
+    no_candidates_accuracy: float | None = None
+    partial_sentence_accuracy: float | None = None
+
+
+def score_run(run: Run) -> list[Score]:
+    """Each method's scores: by language, then pooled."""
+    return [
+        score
+        for method, outcomes in run_outcomes(run).items()
+        for score in score_method(outcomes, method, run.record.system.methods[method])
+    ]
+
+
+def score_rows(rows: Iterable[Row], method: str = "", lang: str = ALL) -> Score:
+    """The score of any subset of one method's rows. `method` and `lang` only label it."""
+    columns = to_columns(list(rows))
+    if len(columns["method"].values) > 1:
+        raise ValueError("score_rows takes the rows of one method at a time")
+    return score_outcomes(item_outcomes(columns), method, lang)
+
+
+def score_by_tag(run: Run) -> dict[str, list[Score]]:
+    """For each tag, each method's score on the items that bear it, pooled over languages."""
+    scores: dict[str, list[Score]] = {}
+    for method, outcomes in run_outcomes(run).items():
+        fair = outcomes[~outcomes.seen]
+        positions: dict[str, list[int]] = {}
+        for position, tags in enumerate(fair.tags):
+            for tag in set(tags):
+                positions.setdefault(tag, []).append(position)
+        for tag, tagged in positions.items():
+            scores.setdefault(tag, []).append(score_outcomes(fair[np.array(tagged)], method, ALL))
+    return dict(sorted(scores.items()))
+
+
+def run_outcomes(run: Run) -> dict[str, Outcomes]:
+    columns = to_columns(run.rows)
+    return {name: item_outcomes(of_method(columns, name)) for name in run.record.system.methods}
+
+
+def score_method(outcomes: Outcomes, method: str, record: MethodRecord) -> list[Score]:
+    return [score_outcomes(subset, method, lang) for lang, subset in _subsets(outcomes, record)]
+
+
+def _subsets(outcomes: Outcomes, record: MethodRecord) -> Iterator[tuple[str, Outcomes]]:
+    fair = outcomes[~outcomes.seen]
+    for lang in fair.langs:
+        yield lang, fair[fair.lang == lang]
+    yield ALL, fair
+    if record.training and (unseen := ~np.isin(fair.lang, record.train_langs)).any():
+        yield UNSEEN, fair[unseen]
+    if outcomes.seen.any():
+        yield SEEN, outcomes[outcomes.seen]
+
+
+def score_outcomes(outcomes: Outcomes, method: str, lang: str) -> Score:
+    labelled = outcomes.answer > 0
+    if not labelled.any():
+        coverage, ties = _mean(outcomes.choice > 0), int(outcomes.tie.sum())
+        return Score(method, lang, len(outcomes), coverage=coverage, ties=ties)
+    items = outcomes if labelled.all() else outcomes[labelled]
+    answered, varied = items.choice > 0, items.versions > 1
+    pairs = _pairs_right(items)
+    no_candidates, partial_sentence = (
+        _mean(correct[present])
+        for correct, present in zip(items.control_correct.T, items.has_control.T, strict=True)
+    )
+    return Score(
+        method,
+        lang,
+        n=len(items),
+        accuracy=_mean(items.correct),
+        ci95=interval(items.correct, items.family),
+        coverage=_mean(answered),
+        pair_accuracy=_mean(pairs),
+        robust_accuracy=_mean(items.robust[varied]),
+        precision=_mean(items.correct[answered]),
+        ties=int(items.tie.sum()),
+        n_pairs=len(pairs),
+        n_robust=int(varied.sum()),
+        robust_ci95=interval(items.robust[varied], items.family[varied]) if varied.any() else None,
+        robust_plain_accuracy=_mean(items.correct[varied]),
+        consistency=_mean(items.consistent[items.switched]),
+        coin_floor=_mean(0.5 ** items.versions[varied]),
+        first_floor=_mean(items.first_robust[varied]),
+        no_candidates_accuracy=no_candidates,
+        partial_sentence_accuracy=partial_sentence,
+    )
+
+
+def _pairs_right(items: Outcomes) -> NDArray[np.bool_]:
+    """For each pair with both twins present, whether both are right."""
+    paired = items.pair >= 0
+    pair = items.pair[paired]
+    right: NDArray[np.bool_] = np.bincount(pair, items.correct[paired])[np.bincount(pair) == 2] == 2
+    return right
+
+
+def _mean(values: NDArray[Any]) -> float | None:
+    return float(values.sum() / values.size) if values.size else None
