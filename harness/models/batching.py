@@ -1,0 +1,92 @@
+"""Orders sequences and cuts them into batches by a budget of tokens."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import torch
+
+from harness.errors import HarnessError
+from harness.models.encoding import AttentionRead, Input, TokenRead
+from harness.models.packing import shared_length
+from harness.models.queries import Floats
+
+Read = TypeVar("Read", AttentionRead, TokenRead)
+
+# Inside attention a pack is padded to its longest sequence, and shared tokens are repeated.
+_PADDED_TOKENS_PER_TOKEN = 6
+
+
+@dataclass
+class Batcher:
+    tokens: int
+    """The budget of a batch. It is halved whenever memory runs out."""
+    sequences: int | None = None
+
+    def run(
+        self,
+        jobs: Sequence[Sequence[Read]],
+        forward: Callable[[list[Read]], list[Floats]],
+        packed: bool,
+        causal: bool,
+    ) -> Iterator[dict[int, list[Floats]]]:
+        """After each batch, yield the values of the jobs that it completed, by job number."""
+        readers: dict[Input, list[tuple[int, int]]] = defaultdict(list)
+        for job, reads in enumerate(jobs):
+            for part, read in enumerate(reads):
+                readers[read.input].append((job, part))
+        share_prefixes = packed and causal
+        # Longest first, so that too little memory shows at the start.
+        queue = sorted(readers) if share_prefixes else sorted(readers, key=_length, reverse=True)
+
+        partial: dict[int, dict[int, Floats]] = defaultdict(dict)
+        start = 0
+        while start < len(queue):
+            end = self._batch_end(queue, start, packed, share_prefixes)
+            places = [place for sequence in queue[start:end] for place in readers[sequence]]
+            try:
+                values = forward([jobs[job][part] for job, part in places])
+            except (RuntimeError, MemoryError) as error:
+                self._back_off(error, end - start)
+                continue
+            finished = {}
+            for (job, part), value in zip(places, values, strict=True):
+                partial[job][part] = value
+                if len(partial[job]) == len(jobs[job]):
+                    finished[job] = [value for _, value in sorted(partial.pop(job).items())]
+            yield finished
+            start = end
+
+    def _batch_end(self, queue: list[Input], start: int, packed: bool, share: bool) -> int:
+        tokens = widest = 0
+        for end in range(start, len(queue)):
+            sequence, taken = queue[end], end - start
+            tokens += len(sequence.ids) + len(sequence.source)
+            if share and taken:
+                tokens -= shared_length(queue[end - 1].ids, sequence.ids)
+            widest = max(widest, len(sequence.ids))
+            full = (
+                tokens > self.tokens
+                or taken == self.sequences
+                or widest * (taken + 1) > _PADDED_TOKENS_PER_TOKEN * self.tokens
+            )
+            if taken and (full or (not packed and _length(sequence) != _length(queue[start]))):
+                return end
+        return len(queue)
+
+    def _back_off(self, error: Exception, batch_size: int) -> None:
+        # Only CUDA's allocator raises a type of its own.
+        phrases = ("out of memory", "can't allocate memory")
+        typed = isinstance(error, torch.OutOfMemoryError | MemoryError)
+        if not typed and not any(phrase in str(error) for phrase in phrases):
+            raise error
+        if batch_size == 1:
+            raise HarnessError(
+                "Out of memory on a single sentence. Try --dtype bfloat16 or another --device."
+            ) from error
+        self.tokens //= 2
+
+
+def _length(sequence: Input) -> int:
+    return len(sequence.source or sequence.ids)

@@ -1,0 +1,219 @@
+"""Turns queries about characters into token sequences, and the places to read in them."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from harness.errors import HarnessError
+from harness.models.queries import (
+    STRADDLES,
+    UNKNOWN_TOKEN,
+    AttentionQuery,
+    ScoreQuery,
+    UnusableText,
+)
+from harness.schema import Span
+
+Ids = tuple[int, ...]
+
+_SENTINEL = "<extra_id_0>"
+_SPACE_MARKERS = "▁Ġ"
+
+
+class Input(NamedTuple):
+    """One sequence through the model. `source` feeds the encoder of an encoder-decoder."""
+
+    ids: Ids
+    source: Ids = ()
+
+
+class AttentionRead(NamedTuple):
+    input: Input
+    source: Ids
+    candidates: tuple[Ids, Ids]
+
+
+class TokenRead(NamedTuple):
+    """The log-probability of each target token, in the output at the matching position."""
+
+    input: Input
+    positions: Ids
+    targets: Ids
+
+
+class ScorePlan(NamedTuple):
+    reads: list[TokenRead]
+    flags: list[str]
+
+
+class _Tokens(NamedTuple):
+    text: str
+    ids: Ids
+    offsets: list[tuple[int, int]]
+    words: list[int | None]
+
+
+class Encoder:
+    def __init__(
+        self, tokenizer: Any, max_tokens: int | None = None, decoder_start: int | None = None
+    ) -> None:
+        self._tokenizer = tokenizer
+        self._max_tokens = max_tokens
+        self._decoder_start = decoder_start
+        self._mask, self._unknown = tokenizer.mask_token_id, tokenizer.unk_token_id
+        self._spaces = {
+            token
+            for token in tokenizer.convert_tokens_to_ids(list(_SPACE_MARKERS))
+            if token != self._unknown
+        }
+        self.start = start_tokens(tokenizer)
+
+    def attention(self, queries: Sequence[AttentionQuery]) -> list[AttentionRead]:
+        tokenised = self._tokenise([query.text for query in queries], special=True)
+        reads = []
+        for query in queries:
+            tokens = tokenised[query.text]
+            one, two = (self._covering(tokens, span) for span in query.candidates)
+            source = self._covering(tokens, query.source)
+            reads.append(AttentionRead(Input(tokens.ids), source, (one, two)))
+        return reads
+
+    def scores(self, queries: Sequence[ScoreQuery]) -> list[ScorePlan]:
+        plain = [query.text for query in queries if query.scheme in ("causal", "span-fill")]
+        special = [query.text for query in queries if query.scheme not in ("causal", "span-fill")]
+        bare, wrapped = self._tokenise(plain, special=False), self._tokenise(special, special=True)
+        plans = []
+        for query in queries:
+            match query.scheme:
+                case "masked":
+                    plan = self._masked(wrapped[query.text], query.span)
+                case "pll" | "pll-word":
+                    plan = self._pseudo(wrapped[query.text], query.span, query.scheme == "pll-word")
+                case "causal":
+                    plan = self._causal(bare[query.text], query.span)
+                case "lm-eval":
+                    plan = self._lm_eval(wrapped[query.text], query.span)
+                case "span-fill":
+                    plan = self._span_fill(bare[query.text], query.span)
+            if any(self._unknown in read.targets for read in plan.reads):
+                plan.flags.append(UNKNOWN_TOKEN)
+            plans.append(plan)
+        return plans
+
+    def _masked(self, tokens: _Tokens, span: Span) -> ScorePlan:
+        positions = self._covering(tokens, span)
+        targets = tuple(tokens.ids[position] for position in positions)
+        read = TokenRead(self._hide(tokens.ids, positions), positions, targets)
+        return ScorePlan([read], _edge_flags(tokens, positions, span))
+
+    def _pseudo(self, tokens: _Tokens, span: Span, rest_of_word: bool) -> ScorePlan:
+        reads = []
+        for position, word in enumerate(tokens.words):
+            if word is None:
+                continue
+            end = position + 1
+            while rest_of_word and end < len(tokens.words) and tokens.words[end] == word:
+                end += 1
+            hidden = self._hide(tokens.ids, range(position, end))
+            reads.append(TokenRead(hidden, (position,), (tokens.ids[position],)))
+        if not reads:
+            raise _no_tokens(tokens, span)
+        return ScorePlan(reads, [])
+
+    def _causal(self, tokens: _Tokens, span: Span) -> ScorePlan:
+        # Some tokenizers trim a token's space from its offsets, leaving an empty range.
+        scored = [i for i, (_, end) in enumerate(tokens.offsets) if end > span.start]
+        if not scored:
+            raise _no_tokens(tokens, span)
+        ids = self.start + tokens.ids
+        self._check_length(tokens.text, len(ids) - 1)
+        read = _continuation(ids, len(self.start) + scored[0])
+        return ScorePlan([read], _edge_flags(tokens, scored, span))
+
+    def _lm_eval(self, tokens: _Tokens, span: Span) -> ScorePlan:
+        """Splits the tokens by the count of the context's, as lm-eval does."""
+        context = tuple(self._tokenizer.encode(tokens.text[: span.start].rstrip()))
+        continuation = tokens.ids[len(context) :]
+        if not (context and continuation):
+            raise _no_tokens(tokens, span)
+        flags = [] if tokens.ids[: len(context)] == context else [STRADDLES]
+        return ScorePlan([_continuation(context + continuation, len(context))], flags)
+
+    def _span_fill(self, tokens: _Tokens, span: Span) -> ScorePlan:
+        sentinel = self._tokenizer.convert_tokens_to_ids(_SENTINEL)
+        if sentinel in (None, self._unknown) or self._decoder_start is None:
+            raise HarnessError(f"Span filling needs a T5-style model, with a {_SENTINEL} token.")
+        positions = self._covering(tokens, span)
+        first, end = positions[0], positions[-1] + 1
+        first -= first > 0 and tokens.ids[first - 1] in self._spaces
+        source = (*tokens.ids[:first], sentinel, *tokens.ids[end:], self._tokenizer.eos_token_id)
+        read = _continuation((self._decoder_start, sentinel, *tokens.ids[first:end]), 2)
+        read = read._replace(input=Input(read.input.ids, source))
+        return ScorePlan([read], _edge_flags(tokens, positions, span))
+
+    def _hide(self, ids: Ids, positions: Sequence[int]) -> Input:
+        if self._mask is None:
+            raise HarnessError("This model's tokenizer has no mask token, which the method needs.")
+        hidden = list(ids)
+        for position in positions:
+            hidden[position] = self._mask
+        return Input(tuple(hidden))
+
+    def _covering(self, tokens: _Tokens, span: Span) -> Ids:
+        """The tokens that overlap a span. A lone "▁" borrows its neighbour's offsets: skip it."""
+        positions = tuple(
+            position
+            for position, (start, end) in enumerate(tokens.offsets)
+            if start < span.end and span.start < end and tokens.ids[position] not in self._spaces
+        )
+        if not positions:
+            raise _no_tokens(tokens, span)
+        return positions
+
+    def _tokenise(self, texts: Sequence[str], special: bool) -> dict[str, _Tokens]:
+        unique = list(dict.fromkeys(texts))
+        if not unique:
+            return {}
+        batch = self._tokenizer(unique, add_special_tokens=special, verbose=False)
+        tokenised = {}
+        for text, encoding in zip(unique, batch.encodings, strict=True):
+            self._check_length(text, len(encoding.ids))
+            tokenised[text] = _Tokens(
+                text, tuple(encoding.ids), encoding.offsets, encoding.word_ids
+            )
+        return tokenised
+
+    def _check_length(self, text: str, length: int) -> None:
+        if self._max_tokens is not None and length > self._max_tokens:
+            raise UnusableText(text, too_long(length, self._max_tokens))
+
+
+def start_tokens(tokenizer: Any) -> Ids:
+    """What a causal model reads before the text, so that the first token is scored too."""
+    for token in (tokenizer.bos_token_id, tokenizer.eos_token_id):
+        if token is not None:
+            return (token,)
+    for separator in ("\n", "."):
+        if ids := tokenizer.encode(separator, add_special_tokens=False):
+            return (ids[-1],)
+    return ()
+
+
+def too_long(length: int, limit: int) -> str:
+    return f"has {length} tokens, and the model takes at most {limit}. Shorten it or leave it out."
+
+
+def _continuation(ids: Ids, first: int) -> TokenRead:
+    """Reads `ids[first:]`, each from the position before it. The last token is never fed."""
+    return TokenRead(Input(ids[:-1]), tuple(range(first - 1, len(ids) - 1)), ids[first:])
+
+
+def _edge_flags(tokens: _Tokens, positions: Sequence[int], span: Span) -> list[str]:
+    start, end = tokens.offsets[positions[0]][0], tokens.offsets[positions[-1]][1]
+    outside = tokens.text[start : span.start] + tokens.text[span.end : end]
+    return [STRADDLES] if outside.strip() else []
+
+
+def _no_tokens(tokens: _Tokens, span: Span) -> UnusableText:
+    return UnusableText(
+        tokens.text, f"has no token for {span.of(tokens.text)!r} under this model's tokenizer."
+    )

@@ -1,0 +1,155 @@
+"""One batch through a transformers model, reduced on the device to the values asked for."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import product
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from harness.errors import HarnessError
+from harness.models import packing
+from harness.models.encoding import AttentionRead, Input, TokenRead
+from harness.models.packing import Pack
+from harness.models.queries import Floats
+
+
+class _DeepEnough(Exception):
+    """Ends a forward pass at the last attention weights that are needed."""
+
+
+def read_attention(
+    module: Any, reads: Sequence[AttentionRead], depth: int, packed: bool
+) -> list[Floats]:
+    """For each read, `[candidate, direction, pooling, layer, head]` over the first layers."""
+    rows = _rows(reads)
+    cells = [
+        (4 * number + 2 * side + direction, rows[read.input], *ends)
+        for number, read in enumerate(reads)
+        for side, candidate in enumerate(read.candidates)
+        for pair in product(read.source, candidate)
+        for direction, ends in enumerate((pair, pair[::-1]))
+    ]
+    pool, row, origin, destination = torch.tensor(cells, device=module.device).T
+    layers: list[Tensor] = []
+
+    def observe(weights: Tensor) -> None:
+        layers.append(weights[row, :, origin, destination].float())
+        if len(layers) == depth:
+            raise _DeepEnough
+
+    sequences = [sequence.ids for sequence in rows]
+    with suppress(_DeepEnough):
+        if packed:
+            pack = Pack(sequences, module.config, causal=False, device=module.device)
+            pack.observe = observe
+            with _attention_function(module, packing.ATTENTION):
+                module.base_model(**pack.inputs, pack=pack)
+        else:
+            for weights in _plain_attention(module, torch.tensor(sequences, device=module.device)):
+                observe(weights)
+
+    values = torch.stack(layers, dim=1)
+    empty = values.new_zeros(4 * len(reads), *values.shape[1:])
+    index = pool[:, None, None].expand_as(values)
+    pooled = [
+        empty.scatter_reduce(0, index, values, how, include_self=False) for how in ("mean", "amax")
+    ]
+    return list(torch.stack(pooled, dim=1).unflatten(0, (len(reads), 2, 2)).cpu().numpy())
+
+
+def read_log_probs(
+    module: Any, reads: Sequence[TokenRead], causal: bool, packed: bool
+) -> list[Floats]:
+    """For each read, the float32 log-probabilities of its targets."""
+    rows = _rows(reads)
+    cells = np.array([(rows[read.input], place) for read in reads for place in read.positions])
+    if packed:
+        pack = Pack([sequence.ids for sequence in rows], module.config, causal, module.device)
+        inputs, slots = {**pack.inputs, "pack": pack}, pack.slots
+    else:
+        inputs, shape = _plain_inputs(list(rows), module)
+        slots = np.arange(shape.numel()).reshape(shape)
+    needed, which = np.unique(slots[cells[:, 0], cells[:, 1]], return_inverse=True)
+
+    with ExitStack() as stack:
+        if packed:
+            stack.enter_context(_attention_function(module, packing.ATTENTION))
+        if causal:
+            inputs["use_cache"] = False
+        # After its last attention, a BERT-style model treats each token on its own.
+        last_block = module.base_model.encoder.layer[-1] if packed and not causal else None
+        narrow_at = last_block.attention.output if last_block else module.get_output_embeddings()
+        logits = _logits_at(module, inputs, torch.tensor(needed, device=module.device), narrow_at)
+
+    targets = [target for read in reads for target in read.targets]
+    values = logits.log_softmax(-1, dtype=torch.float32)[which.tolist(), targets].cpu().numpy()
+    return np.split(values, np.cumsum([len(read.targets) for read in reads])[:-1])
+
+
+def _rows(reads: Sequence[AttentionRead] | Sequence[TokenRead]) -> dict[Input, int]:
+    return {key: row for row, key in enumerate(dict.fromkeys(read.input for read in reads))}
+
+
+def _logits_at(module: Any, inputs: dict[str, Any], needed: Tensor, narrow_at: Any) -> Tensor:
+    """`[needed, vocabulary]`. From the layer `narrow_at` on, no other token is computed."""
+    narrowed = False
+
+    def select(states: Tensor) -> Tensor:
+        return states.flatten(0, -2)[needed.to(states.device)]
+
+    def narrow(_: Any, arguments: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+        nonlocal narrowed
+        narrowed = True
+        return tuple(select(states)[None] for states in arguments)
+
+    with _before(narrow_at, narrow):
+        logits: Tensor = module(**inputs, return_dict=True).logits
+    return logits[0] if narrowed else select(logits)
+
+
+def _plain_inputs(sequences: Sequence[Input], module: Any) -> tuple[dict[str, Any], torch.Size]:
+    """Sequences of one length; only an encoder-decoder's targets differ, and are padded."""
+    width = max(len(sequence.ids) for sequence in sequences)
+    padded = [sequence.ids + (0,) * (width - len(sequence.ids)) for sequence in sequences]
+    ids = torch.tensor(padded, device=module.device)
+    if not sequences[0].source:
+        return {"input_ids": ids, "attention_mask": torch.ones_like(ids)}, ids.shape
+    sources = torch.tensor([sequence.source for sequence in sequences], device=module.device)
+    unique, copies = sources.unique(dim=0, return_inverse=True)
+    states = module.get_encoder()(input_ids=unique)[0][copies]
+    return {"encoder_outputs": (states,), "decoder_input_ids": ids, "use_cache": False}, ids.shape
+
+
+def _plain_attention(module: Any, ids: Tensor) -> Sequence[Tensor]:
+    with _attention_function(module, "eager"):
+        output = module.base_model(
+            ids, attention_mask=torch.ones_like(ids), output_attentions=True, return_dict=True
+        )
+    layers = getattr(output, "attentions", None) or [None]
+    if any(layer is None or layer.shape[2:] != (ids.shape[1],) * 2 for layer in layers):
+        raise HarnessError(
+            f"A {module.config.model_type} model gives no token-to-token attention weights, "
+            "which the attention methods need. Try --method mlm."
+        )
+    return layers  # type: ignore[return-value]
+
+
+@contextmanager
+def _attention_function(module: Any, name: str) -> Iterator[None]:
+    previous = module.config._attn_implementation
+    module.config._attn_implementation = name
+    try:
+        yield
+    finally:
+        module.config._attn_implementation = previous
+
+
+@contextmanager
+def _before(layer: Any, hook: Callable[..., Any]) -> Iterator[None]:
+    with ExitStack() as stack:
+        if layer is not None:
+            stack.enter_context(layer.register_forward_pre_hook(hook))
+        yield

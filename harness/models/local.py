@@ -1,0 +1,150 @@
+"""The back end for a transformers model in this process."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import torch
+
+from harness.errors import HarnessError
+from harness.models.batching import Batcher, Read
+from harness.models.encoding import Encoder
+from harness.models.forward import read_attention, read_log_probs
+from harness.models.matmul import fastest_linear
+from harness.models.packing import can_pack, first_position
+from harness.models.queries import AttentionQuery, Facts, Floats, Kind, ScoreQuery, TokenScores
+
+# On a CPU, matrix products reach their peak by this size, and a killed run loses one batch.
+_CPU_TOKENS = 1536
+_ACCELERATOR_TOKENS = 32_768
+_NO_STATED_LIMIT = 10**9
+
+
+class LocalBackend:
+    def __init__(
+        self,
+        kind: Kind,
+        config: Any,
+        tokenizer: Any,
+        load: Callable[[], tuple[Any, bool]],
+        batch_size: int | None = None,
+    ) -> None:
+        """`load` gives the module and whether it has a trained head. It is called once, late."""
+        self._causal = kind == "causal"
+        self._config, self._tokenizer, self._load = config, tokenizer, load
+        self._batch_size = batch_size
+        self._encoder = Encoder(
+            tokenizer, self._max_tokens(), getattr(config, "decoder_start_token_id", None)
+        )
+        self.device: str | None = None
+
+    def facts(self) -> Facts:
+        config, start = self._config.get_text_config(), self._encoder.start
+        return Facts(
+            layers=getattr(config, "num_hidden_layers", 0),
+            heads=getattr(config, "num_attention_heads", 0),
+            max_tokens=self._max_tokens(),
+            mask_token=self._tokenizer.mask_token,
+            start_token=self._tokenizer.decode(list(start)) if self._causal else None,
+        )
+
+    def count_tokens(self, texts: Sequence[str]) -> list[int]:
+        return [len(ids) for ids in self._tokenizer(list(texts), verbose=False)["input_ids"]]
+
+    def attention(
+        self, queries: Sequence[AttentionQuery], depth: int
+    ) -> Iterator[dict[int, Floats]]:
+        jobs = [[read] for read in self._encoder.attention(queries)]
+        batches = self._run(
+            jobs, lambda reads, packed: read_attention(self._loaded[0], reads, depth, packed)
+        )
+        for finished in batches:
+            yield {job: values[0] for job, values in finished.items()}
+
+    def log_probs(self, queries: Sequence[ScoreQuery]) -> Iterator[dict[int, TokenScores]]:
+        plans = self._encoder.scores(queries)
+        module, has_head = self._loaded
+        if not has_head:
+            raise HarnessError(
+                "This checkpoint has no trained language-model head, so its likelihoods would be "
+                "noise. On an encoder, use the attention methods: probe, probe-top5, mas, mas-top5."
+            )
+        batches = self._run(
+            [plan.reads for plan in plans],
+            lambda reads, packed: read_log_probs(module, reads, self._causal, packed),
+        )
+        for finished in batches:
+            yield {
+                job: TokenScores(
+                    self._tokenizer.convert_ids_to_tokens(
+                        [target for read in plans[job].reads for target in read.targets]
+                    ),
+                    np.concatenate(values).tolist(),
+                    plans[job].flags,
+                )
+                for job, values in finished.items()
+            }
+
+    def _run(
+        self, jobs: Sequence[Sequence[Read]], forward: Callable[[list[Read], bool], list[Floats]]
+    ) -> Iterator[dict[int, list[Floats]]]:
+        module = self._loaded[0]
+        longest = max(len(read.input.ids) for reads in jobs for read in reads)
+        # Remote code may reuse a built-in model type, and a spread model has several devices.
+        packed = (
+            can_pack(self._config, self._causal, longest)
+            and type(module).__module__.startswith("transformers.models.")
+            and len(set(getattr(module, "hf_device_map", {}).values())) <= 1
+        )
+
+        def checked(reads: list[Read]) -> list[Floats]:
+            with _evaluating(module), self._linear:
+                values = forward(reads, packed)
+            if not np.isfinite(np.concatenate(values)).all():
+                raise HarnessError(
+                    "The model gave NaN or infinite values, which are never scored. "
+                    "Try --dtype float32; if that is the type in use, the weights are broken."
+                )
+            return values
+
+        return self._batcher.run(jobs, checked, packed, self._causal)
+
+    @cached_property
+    def _loaded(self) -> tuple[Any, bool]:
+        module, has_head = self._load()
+        on_gpu = module.device.type == "cuda"
+        self.device = torch.cuda.get_device_name(module.device) if on_gpu else module.device.type
+        return module, has_head
+
+    @cached_property
+    def _linear(self) -> Any:
+        return fastest_linear(self._loaded[0])
+
+    @cached_property
+    def _batcher(self) -> Batcher:
+        on_cpu = self._loaded[0].device.type == "cpu"
+        return Batcher(_CPU_TOKENS if on_cpu else _ACCELERATOR_TOKENS, self._batch_size)
+
+    def _max_tokens(self) -> int | None:
+        positions = getattr(self._config.get_text_config(), "max_position_embeddings", None)
+        limit = self._tokenizer.model_max_length
+        if positions and positions > 0:
+            limit = min(limit, positions - first_position(self._config))
+        return int(limit) if limit < _NO_STATED_LIMIT else None
+
+
+@contextmanager
+def _evaluating(module: Any) -> Iterator[None]:
+    """Switches dropout off, and gives the caller's model back in the mode that it had."""
+    training = [part for part in module.modules() if part.training]
+    for part in training:
+        part.training = False
+    try:
+        # Not inference_mode: tensors that a model memoises in it could not be trained with later.
+        with torch.no_grad():
+            yield
+    finally:
+        for part in training:
+            part.training = True

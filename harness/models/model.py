@@ -1,0 +1,184 @@
+"""A model as methods see it: each value is computed once, and remembered."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from harness.content.cache import Cache
+from harness.content.hashing import digest
+from harness.models.backend import Backend
+from harness.models.distributed import shared_work
+from harness.models.encoding import too_long
+from harness.models.progress import progress_bar
+from harness.models.queries import (
+    AttentionQuery,
+    Facts,
+    Floats,
+    Kind,
+    ScoreQuery,
+    TokenScores,
+    UnusableText,
+)
+from harness.models.declaration import Declaration
+
+Query = TypeVar("Query", AttentionQuery, ScoreQuery)
+
+# Raise this with any change to the code that alters a cached value.
+VALUES_VERSION = 1
+# Queries are tokenised this many at a time, which bounds the memory of a large task.
+_WINDOW = 20_000
+_ROOM_FOR_SPECIAL_TOKENS = 8
+
+
+@dataclass(frozen=True)
+class Identity:
+    name: str
+    revision: str
+    kind: Kind
+    dtype: str | None
+    has_head: bool = True
+    """False when the configuration already shows that there is no language-model head."""
+    is_server: bool = False
+    training: Declaration | None = None
+
+
+class Model:
+    def __init__(
+        self,
+        identity: Identity,
+        open_backend: Callable[[], Backend],
+        cache: bool = True,
+        progress: bool = False,
+    ) -> None:
+        self.identity = identity
+        self._open_backend = open_backend
+        self._progress = progress
+        self._known: dict[tuple[Any, object], bytes] = {}
+        self._cache = Cache(
+            f"{identity.name} ({identity.revision[:14]}, {identity.dtype})",
+            VALUES_VERSION,
+            identity.revision,
+            identity.dtype,
+            enabled=cache,
+        )
+
+    @cached_property
+    def facts(self) -> Facts:
+        return Facts(*self._small_value("facts", lambda: self._backend.facts()))
+
+    @property
+    def device(self) -> str | None:
+        """Where the model ran; None if every value came from the cache."""
+        return self._backend.device if "_backend" in vars(self) else None
+
+    def check_lengths(self, texts: Iterable[str]) -> None:
+        """Refuse a text past the model's length, before any is run."""
+        if (limit := self.facts.max_tokens) is None:
+            return
+        # A token takes at least a byte, which clears nearly every text without a tokenizer.
+        long = sorted({t for t in texts if len(t.encode()) + _ROOM_FOR_SPECIAL_TOKENS > limit})
+        if long:
+            counts = self._small_value(digest(long), lambda: self._backend.count_tokens(long))
+            for text, count in zip(long, counts, strict=True):
+                if count > limit:
+                    raise UnusableText(text, too_long(count, limit))
+
+    def attention(self, queries: Sequence[AttentionQuery], depth: int | None = None) -> list[Floats]:
+        """For each query, `[candidate, direction, pooling, layer, head]` up to layer `depth`."""
+        layers = self.facts.layers
+        depth = depth or layers
+
+        def compute(missing: Sequence[AttentionQuery]) -> Iterator[dict[int, bytes]]:
+            for batch in self._backend.attention(missing, depth):
+                yield {place: values.tobytes() for place, values in batch.items()}
+
+        # The candidates go in text order, so that the order of the options changes nothing.
+        ordered = [query._replace(candidates=_in_order(query)) for query in queries]
+        # A pass through all the layers also answers a query for fewer.
+        stored = self._answers("Attention", ordered, compute, settings=(depth, layers))
+        shape = (2, 2, 2, -1, self.facts.heads)
+        arrays = (np.frombuffer(raw, np.float32).reshape(shape)[..., :depth, :] for raw in stored)
+        return [
+            array if query == asked else array[::-1]
+            for array, query, asked in zip(arrays, queries, ordered, strict=True)
+        ]
+
+    def log_probs(self, queries: Sequence[ScoreQuery]) -> list[TokenScores]:
+        def compute(missing: Sequence[ScoreQuery]) -> Iterator[dict[int, bytes]]:
+            for batch in self._backend.log_probs(missing):
+                yield {place: json.dumps(scores).encode() for place, scores in batch.items()}
+
+        stored = self._answers("Likelihoods", queries, compute, settings=(None,))
+        return [TokenScores(*json.loads(raw)) for raw in stored]
+
+    @cached_property
+    def _backend(self) -> Backend:
+        return self._open_backend()
+
+    def _answers(
+        self,
+        label: str,
+        queries: Sequence[Query],
+        compute: Callable[[Sequence[Query]], Iterator[dict[int, bytes]]],
+        settings: tuple[object, ...],
+    ) -> list[bytes]:
+        """From memory, else the cache under any of `settings`, else computed under the first."""
+        own = settings[0]
+
+        def fetch(wanted: Sequence[Query]) -> dict[Query, bytes]:
+            found: dict[Query, bytes] = {}
+            for setting in dict.fromkeys(settings):
+                keys = {_key(query, setting): query for query in wanted if query not in found}
+                found |= {keys[key]: raw for key, raw in self._cache.read(list(keys)).items()}
+            if missing := [query for query in wanted if query not in found]:
+                found |= self._compute(label, missing, compute, own)
+            return found
+
+        new = []
+        for query in dict.fromkeys(queries):
+            usable = [self._known[query, s] for s in settings if (query, s) in self._known]
+            if usable:
+                self._known[query, own] = usable[0]
+            else:
+                new.append(query)
+        if new:
+            self._known |= {(query, own): raw for query, raw in shared_work(new, fetch).items()}
+        return [self._known[query, own] for query in queries]
+
+    def _compute(
+        self,
+        label: str,
+        queries: list[Query],
+        compute: Callable[[Sequence[Query]], Iterator[dict[int, bytes]]],
+        setting: object,
+    ) -> dict[Query, bytes]:
+        found = {}
+        # Time follows bytes far more closely than it follows the count of sentences.
+        total = sum(len(query.text.encode()) for query in queries)
+        with progress_bar(label, total, self._progress) as advance:
+            for start in range(0, len(queries), _WINDOW):
+                window = queries[start : start + _WINDOW]
+                for batch in compute(window):
+                    done = {window[place]: raw for place, raw in batch.items()}
+                    self._cache.write({_key(query, setting): raw for query, raw in done.items()})
+                    found |= done
+                    advance(sum(len(query.text.encode()) for query in done))
+        return found
+
+    def _small_value(self, key: str, compute: Callable[[], object]) -> Any:
+        if not (stored := self._cache.read([key])):
+            stored = {key: json.dumps(compute()).encode()}
+            self._cache.write(stored)
+        return json.loads(stored[key])
+
+
+def _key(query: AttentionQuery | ScoreQuery, setting: object) -> str:
+    return digest(query, setting, length=32)
+
+
+def _in_order(query: AttentionQuery) -> Any:
+    return tuple(sorted(query.candidates))

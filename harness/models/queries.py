@@ -1,0 +1,69 @@
+"""What can be asked of a model, and what comes back."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harness.errors import HarnessError
+from harness.schema import Span
+
+Kind = Literal["encoder", "causal", "encoder-decoder"]
+Scheme = Literal["masked", "pll", "pll-word", "causal", "lm-eval", "span-fill"]
+Floats = NDArray[np.float32]
+
+# Attention is an array of [candidate, direction, pooling, layer, head]. These index it.
+TO_CANDIDATE, FROM_CANDIDATE = 0, 1
+MEAN, MAX = 0, 1
+
+STRADDLES = "token-straddles-slot"
+UNKNOWN_TOKEN = "unknown-token"
+
+
+class AttentionQuery(NamedTuple):
+    """The attention between `source` and each candidate, for every head."""
+
+    text: str
+    source: Span
+    candidates: tuple[Span, Span]
+
+
+class ScoreQuery(NamedTuple):
+    """The log-probabilities of the tokens in `span`, with the context that `scheme` allows."""
+
+    text: str
+    span: Span
+    scheme: Scheme
+
+
+class TokenScores(NamedTuple):
+    tokens: list[str]
+    log_probs: list[float]
+    flags: list[str]
+
+    @property
+    def total(self) -> float:
+        return sum(self.log_probs)
+
+    @property
+    def mean(self) -> float:
+        return self.total / len(self.log_probs)
+
+
+class Facts(NamedTuple):
+    """What a model's configuration and tokenizer say."""
+
+    layers: int = 0
+    heads: int = 0
+    max_tokens: int | None = None
+    mask_token: str | None = None
+    start_token: str | None = None
+
+
+class UnusableText(HarnessError):
+    """A text that the model cannot take. The caller knows which item it came from."""
+
+    def __init__(self, text: str, problem: str) -> None:
+        super().__init__(f"The text {text[:60]!r} {problem}")
+        self.text = text
+        self.problem = problem
