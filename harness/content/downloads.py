@@ -3,6 +3,9 @@
 import hashlib
 import logging
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from harness.content.paths import cache_home
@@ -10,7 +13,7 @@ from harness.errors import HarnessError
 
 _LOG = logging.getLogger(__name__)
 _TIMEOUT_SECONDS = 30
-WITHOUT_DOWNLOAD = "The embedded task needs no download: --task wino6."
+_ALLOWED = ContextVar("downloads_allowed", default=True)
 
 
 def fetch(relative_path: str, url: str, sha256: str) -> Path:
@@ -22,7 +25,7 @@ def fetch(relative_path: str, url: str, sha256: str) -> Path:
                 f"Replace it with {url}, or remove it to have it downloaded."
             )
         return supplied
-    cached = cache_home() / "data" / relative_path
+    cached = cached_file(relative_path)
     if not (os.access(cached, os.R_OK) and _has_checksum(cached, sha256)):
         _download(url, sha256, cached, relative_path)
     return cached
@@ -37,6 +40,34 @@ def supplied_file(relative_path: str) -> Path | None:
     return path if os.access(path, os.F_OK) else None
 
 
+def cached_file(relative_path: str) -> Path:
+    return cache_home() / "data" / relative_path
+
+
+@contextmanager
+def downloads_allowed(allowed: bool) -> Iterator[None]:
+    """With False, only data that is already on this machine loads."""
+    token = _ALLOWED.set(allowed)
+    try:
+        yield
+    finally:
+        _ALLOWED.reset(token)
+
+
+def announce_download(address: str) -> None:
+    if not _ALLOWED.get():
+        raise HarnessError("It has not been downloaded.")
+    _LOG.info("Downloading %s", address)
+
+
+def download_failure(address: str, cause: str, relative_path: str) -> HarnessError:
+    return HarnessError(
+        f"Cannot download {address}: {cause}. Get it another way and save it as "
+        f"{cached_file(relative_path)}, or as {relative_path} in a folder that HARNESS_DATA names. "
+        "The embedded task needs no download: --task wino6."
+    )
+
+
 def _has_checksum(path: Path, sha256: str) -> bool:
     try:
         with path.open("rb") as file:
@@ -46,19 +77,16 @@ def _has_checksum(path: Path, sha256: str) -> bool:
 
 
 def _download(url: str, sha256: str, target: Path, relative_path: str) -> None:
+    announce_download(url)
     import pooch
 
-    _LOG.info("Downloading %s", url)
     pooch.get_logger().setLevel(logging.WARNING)
     try:
         # pooch writes to a temporary file, and renames it only if the checksum is right.
         downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)
         pooch.retrieve(url, f"sha256:{sha256}", target.name, target.parent, downloader=downloader)
     except (OSError, ValueError) as error:
-        raise HarnessError(
-            f"Cannot download {url}: {_cause(error)}. Save that file as {target}, or as "
-            f"{relative_path} in a folder that HARNESS_DATA names. {WITHOUT_DOWNLOAD}"
-        ) from error
+        raise download_failure(url, _cause(error), relative_path) from error
 
 
 def _cause(error: OSError | ValueError) -> str:

@@ -1,13 +1,17 @@
 """A task folder's `task.toml`: what the task is, where its data comes from, and its splits."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from harness.content.downloads import fetch
+from harness.content.hashing import digest
 from harness.errors import HarnessError, unknown
+from harness.schema import Item, Task
+from harness.tasks.records import item_record
+from harness.tasks.twins import mark_pairs
 
 MANIFEST = "task.toml"
 
@@ -52,11 +56,35 @@ class Manifest:
         if split is None:
             return next(iter(self.splits))
         if split not in self.splits:
-            raise unknown(f"split of {self.name}:", split, self.splits)
+            raise unknown(f"{self.name} split", split, self.splits)
         return split
 
     def download(self, file_name: str) -> Path:
         return fetch(f"{self.name}/{file_name}", **self.downloads[file_name])
+
+    def task(
+        self,
+        split: str,
+        items: Sequence[Item],
+        load_training: Callable[[], Sequence[Item]] | None = None,
+    ) -> Task:
+        """A split as a task, once its items agree with the size and checksum stated for it."""
+        spec = self.splits[split]
+        difference = None
+        if spec.size not in (None, len(items)):
+            difference = f"has {len(items):,} items, not the {spec.size:,}"
+        elif spec.checksum and spec.checksum != (found := checksum(items)):
+            difference = f"has the checksum {found}, not the {spec.checksum}"
+        if difference:
+            raise HarnessError(
+                f"Split {split} of {self.name} {difference} that {self.folder / MANIFEST} states. "
+                "Restore the data or, if the change is meant, state the new value and version."
+            )
+        return Task(self.name, self.version, split, tuple(mark_pairs(items)), load_training)
+
+
+def checksum(items: Sequence[Item]) -> str:
+    return digest([item_record(item) for item in items])
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -72,8 +100,8 @@ def read_manifest(folder: Path) -> Manifest:
     if type(settings.get("version")) is int:
         settings["version"] = str(settings["version"])
     _check(settings, _TASK_KEYS, path)
-    splits = settings.pop("splits", {})
-    if not splits or not all(isinstance(split, dict) for split in splits.values()):
+    splits = settings.pop("splits", None) or {"all": {}}
+    if not all(isinstance(split, dict) for split in splits.values()):
         raise HarnessError(
             f'{path} needs a table for each split, such as [splits.all] with files = ["data.csv"].'
         )

@@ -1,12 +1,48 @@
-"""Finding twins, and telling which groups are true pairs."""
+"""Finding twins and families in linear time, and telling which groups are true pairs."""
 
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, pairwise
 
-from harness.schema import Item
+from harness.schema import Item, Problem
+from harness.variants.text import is_unspaced
+
+_MIN_OVERLAP = 0.5
+# Bounds the work when thousands of rows share their two candidates.
+_LOOK_BACK = 32
+
+Link = tuple[int, int]
+
+
+def link_relatives(items: Sequence[Item]) -> list[Item]:
+    """Fill in empty groups, and widen families to hold whole groups and repeated sentences."""
+    texts = [(item.problem.lang, letters(item.problem.text)) for item in items]
+    ungrouped = {n: item.problem for n, item in enumerate(items) if not item.group}
+    adjacent, distant = _lookalikes(ungrouped)
+    twins = [
+        *_equal(item.group and (item.problem.lang, item.group) for item in items),
+        *_equal(n in ungrouped and text for n, text in enumerate(texts)),
+        *adjacent,
+    ]
+    # Twins that a shuffle has parted pair up, but never enlarge a group that is already whole.
+    linked = set(chain.from_iterable(twins))
+    twins += [link for link in distant if linked.isdisjoint(link)]
+    kin = chain(
+        twins,
+        distant,
+        _equal(texts),
+        _equal(item.group for item in items),
+        _equal(item.family for item in items),
+    )
+    groups = _name_components(twins, [item.group or item.id for item in items])
+    families = _name_components(kin, [i.family or g for i, g in zip(items, groups, strict=True)])
+    return [
+        replace(item, group=group, family=family)
+        for item, group, family in zip(items, groups, families, strict=True)
+    ]
 
 
 def mark_pairs(items: Sequence[Item]) -> list[Item]:
@@ -18,15 +54,88 @@ def mark_pairs(items: Sequence[Item]) -> list[Item]:
     return [replace(item, paired=(item.problem.lang, item.group) in pairs) for item in items]
 
 
+def referent(item: Item) -> str | None:
+    """The right candidate, whichever way round the two are listed."""
+    return letters(item.problem.candidates[item.answer - 1].text) if item.answer else None
+
+
+def letters(text: str) -> str:
+    """The text without case, spaces and punctuation."""
+    return "".join(_words(text))
+
+
+def _words(text: str) -> list[str]:
+    # \w would cut Hindi and Thai words at their vowel signs, so split at what is not a letter.
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    return re.sub(r"[^\w ]|_", _keep_marks, folded).split()
+
+
+def _keep_marks(match: re.Match[str]) -> str:
+    return match[0] if unicodedata.category(match[0]).startswith("M") else " "
+
+
 def _is_pair(members: Sequence[Item]) -> bool:
-    if len(members) != 2:
-        return False
-    one, two = members
-    if one.answer is None or two.answer is None:
-        return False
-    referents = {_letters(i.problem.candidates[(i.answer or 0) - 1].text) for i in members}
-    return len(referents) == 2 and _letters(one.problem.text) != _letters(two.problem.text)
+    return (
+        len(members) == 2
+        and len({referent(item) for item in members} - {None}) == 2
+        and len({letters(item.problem.text) for item in members}) == 2
+    )
 
 
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
+def _lookalikes(problems: dict[int, Problem]) -> tuple[list[Link], list[Link]]:
+    """Neighbours with the same candidates or similar words, and other rows with both."""
+    adjacent, distant = [], []
+    previous: dict[str, tuple[int, Hashable, set[str]]] = {}
+    recent: dict[Hashable, deque[tuple[int, set[str]]]] = defaultdict(
+        lambda: deque(maxlen=_LOOK_BACK)
+    )
+    for n, problem in problems.items():
+        options = (problem.lang, frozenset(letters(option.text) for option in problem.candidates))
+        units = _units(problem.text)
+        if problem.lang in previous:
+            neighbour, its_options, its_units = previous[problem.lang]
+            if its_options == options or _similar(units, its_units):
+                adjacent.append((neighbour, n))
+        distant += [(other, n) for other, others in recent[options] if _similar(units, others)]
+        previous[problem.lang] = (n, options, units)
+        recent[options].append((n, units))
+    return adjacent, distant
+
+
+def _units(text: str) -> set[str]:
+    return set(map("".join, pairwise(letters(text))) if is_unspaced(text) else _words(text))
+
+
+def _similar(one: set[str], two: set[str]) -> bool:
+    shared = len(one & two)
+    return shared >= _MIN_OVERLAP * (len(one) + len(two) - shared)
+
+
+def _equal(keys: Iterable[Hashable]) -> Iterator[Link]:
+    """Links between the rows that share a key. An empty key links nothing."""
+    first: dict[Hashable, int] = {}
+    for n, key in enumerate(keys):
+        if key and first.setdefault(key, n) != n:
+            yield first[key], n
+
+
+def _name_components(links: Iterable[Link], names: Sequence[str]) -> list[str]:
+    """For each row, the name of the first row linked to it, made unique if need be."""
+    parent = list(range(len(names)))
+
+    def root(n: int) -> int:
+        while parent[n] != n:
+            parent[n] = parent[parent[n]]
+            n = parent[n]
+        return n
+
+    for link in links:
+        first, second = sorted(map(root, link))
+        parent[second] = first
+    uses: Counter[str] = Counter()
+    unique = {}
+    for n, name in enumerate(names):
+        if parent[n] == n:
+            uses[name] += 1
+            unique[n] = name if uses[name] == 1 else f"{name}#{uses[name]}"
+    return [unique[root(n)] for n in range(len(names))]

@@ -6,9 +6,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from harness.schema import Candidate, Choice, Item, Problem, Span, language_code
+from harness.schema import Candidate, Choice, Item, Problem, Span, Task, language_code
 from harness.tasks.manifest import Manifest
-from harness.tasks.twins import mark_pairs
 
 _NLTK_QUOTES = ("``", "''")
 _LONG_PRONOUN = "pronoun_span_too_long"
@@ -18,7 +17,7 @@ _UNSAFE_NAMES = ("two", "plain")
 _BARE_PRONOUN = re.compile(r"彼女?|\w+")
 
 
-def read_xwino(manifest: Manifest, split: str) -> list[Item]:
+def load_xwino(manifest: Manifest, split: str) -> Task:
     lines = manifest.download("dataset.tsv").read_text("utf-8").removesuffix("\n").split("\n")
     with (manifest.folder / "annotations.tsv").open(encoding="utf-8", newline="") as file:
         annotations = list(csv.DictReader(file, delimiter="\t"))
@@ -42,7 +41,7 @@ def read_xwino(manifest: Manifest, split: str) -> list[Item]:
                 switching="never" if defective or notes["names"] in _UNSAFE_NAMES else "names",
             )
         )
-    return mark_pairs(items)
+    return manifest.task(split, items)
 
 
 def parse_row(cells: Sequence[str]) -> tuple[Problem, Choice]:

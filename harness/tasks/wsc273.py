@@ -1,0 +1,29 @@
+"""WSC273, with the switchable and associative subsets of Trichelair et al."""
+
+import json
+
+from harness.schema import Item, Task
+from harness.tasks.manifest import Manifest
+from harness.tasks.records import problem_from_text
+from harness.tasks.twins import link_relatives
+
+
+def load_wsc273(manifest: Manifest, split: str) -> Task:
+    rows = json.loads(manifest.download("WSC_switched_label.json").read_bytes())
+    labels = json.loads(manifest.download("WSC_associative_label.json").read_bytes())
+    associative = {label["index"] for label in labels if label["is_associative"]}
+    items = []
+    for row in rows:
+        subsets = {"switchable": row["is_switchable"], "associative": row["index"] in associative}
+        items.append(
+            Item(
+                str(row["index"]),
+                problem_from_text(row["sentence"], row["answer0"], row["answer1"], "en"),
+                1 if row["correct_answer"] == row["answer0"] else 2,
+                group="",
+                family="",
+                tags=tuple(name for name, member in subsets.items() if member),
+                switching="always" if row["is_switchable"] else "never",
+            )
+        )
+    return manifest.task(split, [i for i in link_relatives(items) if split in ("all", *i.tags)])
