@@ -1,23 +1,66 @@
 """The facts about a language that `tasks/languages/CODE.toml` holds."""
 
 import tomllib
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cache
+from typing import Any, Literal, NamedTuple
 
 from harness.content.paths import bundled
+
+Gender = Literal["male", "female"]
+GENDERS: tuple[Gender, Gender] = ("male", "female")
+
+# Lists that any file may leave out. A grammar's own lists are required.
+_OPTIONAL_WORDS = ("articles", "determiners", "possessives", "connectives", "titles", "honorifics")
+
+
+class NameList(NamedTuple):
+    """Names of one style, such as katakana given names. A new name keeps the old one's style."""
+
+    genders: Mapping[str, Gender | None]
+    new: Mapping[str, list[str]]
+    """The names to draw from, under `male` and `female`, or under `either`."""
 
 
 @dataclass(frozen=True, eq=False)
 class Language:
-    code: str
-    articles: list[str] = field(default_factory=list)
+    grammar: str | None
+    """Names a class in `grammars`. It is None for a language with no file."""
+    pronouns: Mapping[str, str]
+    """Each pronoun's kind: `male`, `female`, `either` (one person) or `other`."""
+    words: Mapping[str, frozenset[str]]
+    tables: Mapping[str, Mapping[str, str]]
+    names: Mapping[str, NameList]
 
-
-def language(code: str) -> Language:
-    return _languages().get(code) or Language(code)
+    def gender_of(self, pronoun: str) -> Gender | None:
+        return next((gender for gender in GENDERS if self.pronouns.get(pronoun) == gender), None)
 
 
 @cache
-def _languages() -> dict[str, Language]:
-    files = bundled("tasks", "languages").glob("*.toml")
-    return {f.stem: Language(f.stem, **tomllib.loads(f.read_text("utf-8"))) for f in files}
+def language(code: str) -> Language:
+    files = {file.stem: file for file in bundled("tasks", "languages").glob("*.toml")}
+    # A regional code, such as pt-br or zh_cn, uses its language's file.
+    file = files.get(code) or files.get(code.replace("_", "-").partition("-")[0])
+    content = tomllib.loads(file.read_text("utf-8")) if file else {}
+    words = dict.fromkeys(_OPTIONAL_WORDS, "") | content.get("words", {})
+    return Language(
+        grammar=content.get("grammar", "plain") if file else None,
+        pronouns=_by_word(content.get("pronouns", {})),
+        words={key: frozenset(listed.split()) for key, listed in words.items()},
+        tables=content.get("tables", {}),
+        names={style: _name_list(table) for style, table in content.get("names", {}).items()},
+    )
+
+
+def _by_word(lists: Mapping[str, str]) -> dict[str, str]:
+    return {word: key for key, listed in lists.items() for word in listed.split()}
+
+
+def _name_list(table: Mapping[str, Any]) -> NameList:
+    new = {key: listed.split() for key, listed in table.get("new", {}).items()}
+    genders: dict[str, Gender | None] = {}
+    for gender in (*GENDERS, None):
+        key = gender or "either"
+        genders |= dict.fromkeys([*new.get(key, []), *table.get(key, "").split()], gender)
+    return NameList(genders, new)

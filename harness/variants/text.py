@@ -12,6 +12,11 @@ _UNSPACED = re.compile(
     "\uff66-\uff9f\U00020000-\U0003ffff]"
 )
 _KATAKANA = re.compile("[ァ-ヺー]{2}")
+_WORD = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
+_LEAD = re.compile(rf"{_WORD.pattern}(?:['’]\s*|\s+)\Z")
+_NEXT = re.compile(rf"\s*({_WORD.pattern})")
+_LONGEST_WORD = 40
+_OPENERS = " \t\r\n\u00a0\"'“”«»„(—–"
 
 
 def is_unspaced(text: str) -> bool:
@@ -56,3 +61,43 @@ def _end_of(words: list[str], text: str, position: int) -> int | None:
             return None
         position += len(word)
     return position
+
+
+def words_of(text: str) -> list[Span]:
+    return [Span(*word.span()) for word in _WORD.finditer(text)]
+
+
+def lead(text: str, position: int) -> str:
+    """The word that directly precedes `position`, with its apostrophe or space."""
+    found = _LEAD.search(text, max(0, position - _LONGEST_WORD), position)
+    return found[0] if found else ""
+
+
+def word_before(text: str, position: int) -> str:
+    """The word that directly precedes `position`, folded. Empty after punctuation."""
+    return fold(lead(text, position)).rstrip()
+
+
+def word_after(text: str, position: int) -> str:
+    """The word that directly follows `position`, as written. Empty before punctuation."""
+    found = _NEXT.match(text, position)
+    return found[1] if found else ""
+
+
+def starts_sentence(text: str, position: int) -> bool:
+    while position and text[position - 1] in _OPENERS:
+        position -= 1
+    return position == 0 or text[position - 1] in ".!?…。！？"
+
+
+def capitalised(phrase: str) -> str:
+    """With a capital first letter, unless it has its own way with capitals, as iPhone has."""
+    return phrase if phrase[1:2].isupper() else phrase[:1].upper() + phrase[1:]
+
+
+def uncapitalised(phrase: str) -> str:
+    return phrase[:1].lower() + phrase[1:]
+
+
+def cased_like(model: str, word: str) -> str:
+    return capitalised(word) if model[:1].isupper() else word
