@@ -1,0 +1,54 @@
+"""Word classes, from the lexicon files and from Hu and Liu's sentiment lists."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from harness.reasoning.passage import Word
+
+GAP = "..."
+MAX_GAP = 3
+"""How many words `...` may stand for, as in "pay ... back"."""
+
+
+class Lexicon:
+    """Finds words and phrases by form or lemma. A phrase's classes go to its first word."""
+
+    def __init__(self, sources: Iterable[Mapping[str, Sequence[str]]]) -> None:
+        self._entries: dict[str, list[tuple[list[str], str]]] = defaultdict(list)
+        for classes in sources:
+            for name, entries in classes.items():
+                for entry in entries:
+                    first, *rest = entry.lower().split()
+                    self._entries[first].append((rest, name))
+
+    def classify(self, words: Sequence[Word]) -> Iterator[tuple[int, str]]:
+        """Each word's classes. The longest entry wins: "give birth" is no kind of giving."""
+        spellings = [
+            set() if word.party else {word.form.lower(), word.lemma.lower()} for word in words
+        ]
+        taken: set[int] = set()
+        for index, spelling in enumerate(spellings):
+            matches = [
+                (places, name)
+                for first in spelling
+                for rest, name in self._entries.get(first, ())
+                if (places := _match(rest, spellings, index + 1)) is not None
+            ]
+            if matches and index not in taken:
+                longest = max((places for places, _ in matches), key=lambda at: (len(at), at))
+                taken.update(longest)
+                names = {name for places, name in matches if len(places) == len(longest)}
+                yield from ((index, name) for name in sorted(names))
+
+
+def _match(rest: Sequence[str], spellings: Sequence[set[str]], at: int) -> list[int] | None:
+    """Where the remaining words of an entry stand, if they follow from `at`."""
+    if not rest:
+        return []
+    if rest[0] == GAP:
+        tries = (_match(rest[1:], spellings, at + gap) for gap in range(MAX_GAP + 1))
+        return next((places for places in tries if places is not None), None)
+    if at >= len(spellings) or rest[0] not in spellings[at]:
+        return None
+    later = _match(rest[1:], spellings, at + 1)
+    return None if later is None else [at, *later]

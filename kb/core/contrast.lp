@@ -1,0 +1,46 @@
+% Sentences that set the candidates side by side: "John did, but David did not".
+% Each party gets a standing from the good and bad words about it.
+
+marks_contrast(W) :- class(W, (contrast; concession)).
+marks_contrast(W) :- excepting(W).
+opposed :- marks_contrast(W), part(W, first), mention(M, X), candidate(X), W < M, part(M, X).
+opposed :- negator(W), about(W, second), elliptical(W).
+opposed :- parallel.
+elliptical(W) :- negator(W), opens(W+1).
+elliptical(W) :- negator(W), mention(W+1, _).
+parallel :- word(V, Lemma), word(W, Lemma), tag(V, (verb; aux)), tag(W, (verb; aux)), next(M, V), next(N, W), mention(M, first), mention(N, second), part(V, first), part(W, second), not class(V, linking).
+parallel :- tag(A, adj), tag(B, adj), own_subject(A, M), own_subject(B, N), mention(M, first), mention(N, second), part(A, first), part(B, second).
+contrasted :- opposed, not deals_with(_, _).
+
+% worth(W, N): how good or bad a word is. A domain's stake(W, N) overrides the general classes.
+ill(W) :- class(W, (trouble; need; harm; vice)).
+well(W) :- class(W, (help; give; generous; virtue; fortune; means; plenty)), not ill(W).
+well(W) :- favour(W, given, _).
+well(W) :- has(W), not class(V, good) : together(W, V).
+general_worth(W, -2) :- ill(W).
+general_worth(W, 2) :- well(W).
+general_worth(W, -2) :- class(W, bad), not well(W), not negator(W).
+general_worth(W, 2) :- class(W, good), not ill(W), not class(W, neutral).
+worth(W, N) :- stake(W, N).
+worth(W, N) :- general_worth(W, N), not stake(W, _), not set_aside(W), not negator(W).
+
+merit(X, W, N) :- worth(W, N), about(W, X), not negated(W).
+merit(X, W, -N) :- worth(W, N), about(W, X), negated(W).
+% With nothing else to go by, to have done is better than not to have.
+merit(X, W, -1) :- negator(W), about(W, X), not worth(V, _) : negates(W, V).
+merit(X, W, -1) :- excepting(W), about(W, X), not negator(W).
+
+standing(X, N) :- N = #sum { M, W : merit(X, W, M) }, X = (first; second; slot).
+above(X, Y) :- standing(X, M), standing(Y, N), other(X, Y), M > N.
+
+% "..., although _ was rude" points the other way.
+expects(1) :- not link(concession), not unexpected.
+expects(-1) :- not expects(1).
+unexpected :- joint(W), class(W, contrast), not word(W, "while").
+quality(well_regarded) :- standing(slot, N), expects(Sign), N * Sign > 0.
+quality(ill_regarded) :- standing(slot, N), expects(Sign), N * Sign < 0.
+
+role(X, good, W) :- compared, merit(X, W, N), N > 0.
+role(X, bad, W) :- compared, merit(X, W, N), N < 0.
+
+#defined stake/2.
