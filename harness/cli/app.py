@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from harness.cli import compare, domain, leaderboard, validate
 from harness.cli.console import err, out
 from harness.errors import HarnessError
 
@@ -29,6 +30,12 @@ def _root(
 
     Start with: harness eval --model mbert --task wino6
     """
+
+
+app.command("compare")(compare.compare)
+app.add_typer(leaderboard.app, name="leaderboard")
+app.command("validate")(validate.validate)
+app.command("domain")(domain.domain)
 
 
 def main() -> None:

@@ -55,7 +55,7 @@ def load_hub_task(name: str, split: str | None) -> Task:
 
 
 class PinnedRows(NamedTuple):
-    """One split of a Hub data set. Its files vary with the Hub's formats, so its rows are pinned."""
+    """One split of a Hub data set, pinned by its rows because the Hub converts its files."""
 
     repository: str
     config: str

@@ -1,0 +1,75 @@
+"""`harness validate`: everything that is wrong with a data file."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from harness.cli import options
+from harness.cli.console import out, print_json
+
+if TYPE_CHECKING:
+    from harness.tasks.validation import Validation
+
+_PLACES_SHOWN = 3
+
+
+def validate(
+    task: Annotated[str, typer.Argument(help="A file, a task folder or a task's name.")],
+    split: options.Split = None,
+    download: Annotated[
+        bool, typer.Option("--download", help="Fetch missing public tasks, to check for overlap.")
+    ] = False,
+    json: options.Json = False,
+) -> None:
+    """Check a data file: bad rows, duplicates, twins, position bias, overlap with public tasks.
+
+    Exits with 0 when there are no problems, and otherwise with 2.
+    """
+    from harness.tasks import validation
+
+    report = validation.validate(task, split, download)
+    if json:
+        problems = [problem._asdict() for problem in report.problems]
+        print_json({**asdict(report), "problems": problems})
+    else:
+        out.print("\n".join(_lines(report, download)), soft_wrap=True)
+    if report.problems:
+        raise typer.Exit(2)
+
+
+def _lines(report: "Validation", download: bool) -> list[str]:
+    def share(value: float | None) -> str:
+        return "n/a" if value is None else f"{value:.1%}"
+
+    languages = ", ".join(f"{lang} {count:,}" for lang, count in report.languages.items())
+    facts = [
+        ("Items", f"{report.items:,} ({languages or 'none'}); with answers {report.labelled:,}"),
+        (
+            "Twins",
+            f"pairs {report.pairs:,}, groups {report.groups:,}, families {report.families:,}",
+        ),
+        (
+            "Position",
+            f"option 1 is right in {share(report.option1_right)}; "
+            f"the candidate mentioned first in {share(report.first_mentioned_right)}",
+        ),
+    ]
+    for name, places in report.overlap.items():
+        if places:
+            shown = "; ".join(places[:_PLACES_SHOWN]) + ("; ..." if places[_PLACES_SHOWN:] else "")
+            facts.append(("Overlap", f"{len(places):,} also in {name} ({shown})"))
+    if clear := [name for name, places in report.overlap.items() if not places]:
+        facts.append(("Overlap", f"none with {', '.join(clear)}"))
+    facts += [("Not checked", f"{name}: {reason}") for name, reason in report.unchecked.items()]
+    if report.unchecked and not download:
+        facts.append(("", "--download fetches the tasks that are missing."))
+    facts += [("Note", note) for note in report.notes]
+    count = len(report.problems)
+    verdict = f"{count:,} problem{'s' * (count > 1)}" if count else "no problems"
+    return [
+        *map(str, report.problems),
+        *[""] * bool(count),
+        *(f"{label:<13}{fact}" for label, fact in facts),
+        f"\n{report.task} has {verdict}.",
+    ]

@@ -1,0 +1,184 @@
+"""What is wrong with a task's rows, and what else a reader of its scores should know."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.content.downloads import downloads_allowed
+from harness.errors import HarnessError
+from harness.schema import Item
+from harness.splits import FOLDS, fingerprint, overlapping_families
+from harness.tasks.folders import read_path
+from harness.tasks.reading import BadRows, Fault, Reading
+from harness.tasks.registry import REGISTERED, list_tasks, load_task, resolve
+from harness.tasks.twins import letters, referent
+
+# A share this many standard errors from one half arises by chance once in a hundred files.
+_BIAS_THRESHOLD = 2.58
+
+
+@dataclass(frozen=True)
+class Validation:
+    task: str
+    items: int
+    labelled: int
+    languages: dict[str, int]
+    groups: int
+    pairs: int
+    families: int
+    option1_right: float | None
+    first_mentioned_right: float | None
+    problems: list[Fault]
+    notes: list[str]
+    """What changes the reading of scores, but is not a fault of any row."""
+    overlap: dict[str, list[str]]
+    """For each registered task that was checked, the places of the sentences that it also has."""
+    unchecked: dict[str, str]
+    """The registered tasks that could not be checked, and why."""
+
+
+def validate(name_or_path: str, split: str | None = None, download: bool = False) -> Validation:
+    """With `download`, registered tasks that are not on this machine are fetched for comparison."""
+    source = resolve(name_or_path)
+    reading = _read(source, split)
+    items = reading.items
+    labelled = [item for item in items if item.answer]
+    shares = {
+        "Option 1": [item.answer == 1 for item in labelled],
+        "The candidate mentioned first": [
+            item.answer == first for item in labelled if (first := item.problem.first_mentioned)
+        ],
+    }
+    option1, first_mentioned = (sum(hits) / len(hits) if hits else None for hits in shares.values())
+    problems = [*reading.faults, *_item_faults(reading), *_repeats(reading)]
+    notes = [note for subject, hits in shares.items() for note in _bias_notes(subject, hits)]
+    notes += _structure_notes(items)
+    if isinstance(source, Path) and not source.is_file() and not reading.faults:
+        try:
+            notes += _training_notes(source, split)
+        except BadRows as error:
+            problems += error.reading.faults
+        except HarnessError as error:
+            problems.append(Fault(str(source), str(error)))
+    with downloads_allowed(download):
+        overlap, unchecked = _overlap(reading, skip=source)
+    return Validation(
+        task=name_or_path,
+        items=len(items),
+        labelled=len(labelled),
+        languages=dict(Counter(item.problem.lang for item in items)),
+        groups=len({item.group for item in items}),
+        pairs=sum(item.paired for item in items) // 2,
+        families=len({item.family for item in items}),
+        option1_right=option1,
+        first_mentioned_right=first_mentioned,
+        problems=problems,
+        notes=notes,
+        overlap=overlap,
+        unchecked=unchecked,
+    )
+
+
+def _read(source: str | Path, split: str | None) -> Reading:
+    if isinstance(source, Path):
+        return read_path(source, split)
+    try:
+        items = load_task(source if ":" in source else REGISTERED + source, split).items
+    except BadRows as error:
+        return error.reading
+    return Reading(items, [f"{source}, item {item.id}" for item in items])
+
+
+def _item_faults(reading: Reading) -> Iterator[Fault]:
+    for item, place in zip(reading.items, reading.places, strict=True):
+        problem = item.problem
+        one, two = problem.candidates
+        for candidate in (one, two):
+            if candidate.span is None:
+                yield Fault(
+                    place,
+                    f"The sentence does not mention {candidate.text!r}, so attention methods will "
+                    "abstain. Write the option as the sentence has it.",
+                )
+        if one.span and one.span == two.span:
+            yield Fault(place, "Both options point to the same words. Make them distinct.")
+        if problem.lang == "en" and _mostly_other_script(problem.text):
+            yield Fault(place, "The sentence counts as English. Give its language as lang.")
+
+
+def _mostly_other_script(text: str) -> bool:
+    if text.isascii():
+        return False
+    latin = ["LATIN" in unicodedata.name(letter, "") for letter in text if letter.isalpha()]
+    return sum(latin) < len(latin) / 2
+
+
+def _repeats(reading: Reading) -> Iterator[Fault]:
+    seen: dict[object, tuple[Item, str]] = {}
+    for item, place in zip(reading.items, reading.places, strict=True):
+        problem = item.problem
+        key = (
+            problem.lang,
+            letters(problem.text[: problem.slot.start]),
+            letters(problem.text[problem.slot.end :]),
+            letters(problem.pronoun),
+            frozenset(letters(candidate.text) for candidate in problem.candidates),
+        )
+        earlier, its_place = seen.setdefault(key, (item, place))
+        if referent(earlier) != referent(item):
+            yield Fault(place, f"Contradicts {its_place}: the same sentence with another answer.")
+        elif its_place != place:
+            yield Fault(place, f"Duplicates {its_place}, so it would be counted twice.")
+
+
+def _bias_notes(subject: str, hits: Sequence[bool]) -> Iterator[str]:
+    if abs(2 * sum(hits) - len(hits)) > _BIAS_THRESHOLD * len(hits) ** 0.5:
+        yield (
+            f"Position bias. {subject} is right in {sum(hits):,} of {len(hits):,} items, "
+            "so position alone beats chance."
+        )
+
+
+def _structure_notes(items: Sequence[Item]) -> Iterator[str]:
+    if items and not any(item.answer for item in items):
+        yield "There are no answers, so a run gives predictions and no scores."
+    families = Counter(item.family for item in items)
+    in_languages = {(item.family, item.problem.lang) for item in items}
+    if len({lang for _, lang in in_languages}) > 1 and len(in_languages) == len(families):
+        yield (
+            "No family spans two languages. If some rows translate others, give them the same "
+            "family, or a probe will be tested on translations of its training items."
+        )
+    group, size = max(
+        Counter(item.group for item in items).items(), key=lambda g: g[1], default=("", 0)
+    )
+    if size > max(4, len(items) / FOLDS):
+        yield (
+            f"{size:,} items are in the one twin group {group!r}, which widens intervals and "
+            "unbalances folds. If they are not twins, say which are in a group column."
+        )
+
+
+def _training_notes(folder: Path, split: str | None) -> list[str]:
+    task = load_task(folder, split)
+    training = task.load_training() if task.load_training else ()
+    shared = overlapping_families(task.items, {fingerprint(item.problem) for item in training})
+    return [f"{len(shared):,} families have a sentence in the train files too."] if shared else []
+
+
+def _overlap(reading: Reading, skip: str | Path) -> tuple[dict[str, list[str]], dict[str, str]]:
+    own = [fingerprint(item.problem) for item in reading.items]
+    overlap, unchecked = {}, {}
+    for info in list_tasks():
+        if info.name == skip or not own:
+            continue
+        try:
+            tasks = [load_task(REGISTERED + info.name, split) for split in info.splits or [None]]
+        except HarnessError as error:
+            unchecked[info.name] = str(error)
+            continue
+        theirs = {fingerprint(item.problem) for task in tasks for item in task.items}
+        overlap[info.name] = [p for p, f in zip(reading.places, own, strict=True) if f in theirs]
+    return overlap, unchecked
