@@ -1,0 +1,128 @@
+"""Two methods on the same items: the paired difference, and where they part."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from harness.errors import HarnessError, unknown
+from harness.results.columns import to_columns
+from harness.results.format import Run
+from harness.results.signature import benchmark_differences
+from harness.scoring.intervals import Interval
+from harness.scoring.outcomes import Flags, Integers, Outcomes, item_outcomes
+from harness.scoring.paired import difference_interval, sign_flip_p
+from harness.scoring.scores import ALL
+
+
+@dataclass(frozen=True)
+class Difference:
+    lang: str
+    n: int
+    a: float
+    b: float
+    difference: float
+    """A's accuracy less B's."""
+    ci95: Interval
+    only_a: int
+    """How many items A alone gets right."""
+    only_b: int
+    p: float
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    item: str
+    lang: str
+    choice_a: int | None
+    choice_b: int | None
+    answer: int
+    right_a: bool
+    right_b: bool
+
+
+@dataclass(frozen=True)
+class Comparison:
+    method_a: str
+    method_b: str
+    results: list[Difference]
+    """By language, then pooled."""
+    items: list[Disagreement]
+    seen_in_training: int
+    """How many items were left out because either side was trained on them."""
+
+
+def compare(
+    run_a: Run, method_a: str, run_b: Run, method_b: str, *, robust: bool = False
+) -> Comparison:
+    """Compare accuracy, or robust accuracy on the items that have variants."""
+    check_comparable(run_a, run_b)
+    a, b = _aligned(_outcomes(run_a, method_a), _outcomes(run_b, method_b))
+    seen = a.seen | b.seen
+    kept = ~seen & (a.answer > 0) & (a.versions > (1 if robust else 0))
+    if not kept.any():
+        needs = "an answer and variants" if robust else "an answer"
+        raise HarnessError(
+            f"Nothing to compare: no item has {needs} and is new to both {method_a} and "
+            f"{method_b}. Evaluate on a task that has such items."
+        )
+    a, b = a[kept], b[kept]
+    right_a, right_b = (a.robust, b.robust) if robust else (a.correct, b.correct)
+    subsets = [(lang, a.lang == lang) for lang in a.langs] + [(ALL, np.ones(len(a), bool))]
+    results = [_difference(lang, right_a[s], right_b[s], a.family[s]) for lang, s in subsets]
+    items = [
+        Disagreement(
+            a.item[i],
+            str(a.lang[i]),
+            int(a.choice[i]) or None,
+            int(b.choice[i]) or None,
+            int(a.answer[i]),
+            bool(right_a[i]),
+            bool(right_b[i]),
+        )
+        for i in np.flatnonzero(right_a != right_b if robust else a.choice != b.choice)
+    ]
+    return Comparison(method_a, method_b, results, items, int(seen.sum()))
+
+
+def check_comparable(run_a: Run, run_b: Run) -> None:
+    if differences := benchmark_differences(run_a.record.benchmark, run_b.record.benchmark):
+        raise HarnessError(
+            f"The runs have different benchmark signatures ({'; '.join(differences)}). "
+            "Evaluate one again with the other's task and options."
+        )
+
+
+def _outcomes(run: Run, method: str) -> Outcomes:
+    if method not in run.record.system.methods:
+        raise unknown("method", method, run.record.system.methods)
+    rows = [row for row in run.rows if row.method == method]
+    return item_outcomes(to_columns(rows))
+
+
+def _aligned(a: Outcomes, b: Outcomes) -> tuple[Outcomes, Outcomes]:
+    position = {item: index for index, item in enumerate(b.item)}
+    if len(a) == len(b) == len(position) and set(a.item) == set(position):
+        b = b[np.array([position[item] for item in a.item], dtype=np.intp)]
+        if (a.answer == b.answer).all() and (a.versions == b.versions).all():
+            return a, b
+    raise HarnessError(
+        "The runs have one benchmark signature, but not the same items, variants and answers. "
+        "Evaluate both again with one release."
+    )
+
+
+def _difference(lang: str, right_a: Flags, right_b: Flags, families: Integers) -> Difference:
+    _, family = np.unique(families, return_inverse=True)
+    lead = right_a.astype(np.intp) - right_b
+    leads = np.bincount(family, lead)
+    return Difference(
+        lang,
+        n=len(lead),
+        a=float(right_a.mean()),
+        b=float(right_b.mean()),
+        difference=float(lead.mean()),
+        ci95=difference_interval(leads, np.bincount(family)),
+        only_a=int((lead > 0).sum()),
+        only_b=int((lead < 0).sum()),
+        p=sign_flip_p(leads),
+    )

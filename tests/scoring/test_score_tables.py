@@ -1,0 +1,54 @@
+from dataclasses import replace
+
+import pytest
+
+from harness.cli.console import out
+from harness.cli.score_tables import print_scores, print_tag_scores
+from harness.results.tables import percent_range
+from harness.scoring import score_by_tag, score_run
+from tests.results.synthetic import make_run, row, simulated_rows, trained
+
+
+@pytest.fixture
+def printed(capsys, monkeypatch):
+    monkeypatch.setattr(out, "_width", 80)
+
+    def show(run):
+        print_scores(run, score_run(run))
+        return capsys.readouterr().out
+
+    return show
+
+
+def test_no_figure_is_cut_at_80_columns(printed):
+    name = "kb+a-method-with-a-very-long-name"
+    rows = list(simulated_rows({name: 0.99}, {"en": 600, "zh": 8}))
+    rows[0] = replace(rows[0], choice=None, reason="tie")
+    run = make_run(rows, {name: trained("en")})
+    text = printed(run)
+    assert "…" not in text
+    for score in score_run(run):
+        assert percent_range(score.ci95) in text
+        assert percent_range(score.robust_ci95) in text
+    assert "Trained on toy in en" in text
+    assert "task:toy|version:1" in text
+
+
+def test_notes_count_reasons_flags_and_who_answered(printed):
+    rows = [row("a", by="kb", reason="owes"), row("b", by="mlm", flags=("[red]cut",))]
+    text = printed(make_run([*rows, row("c", None, reason="no parse")]))
+    assert "Answered by (m): kb 1; mlm 1." in text
+    assert "Explained by (m): owes 1." in text
+    assert "Abstentions (m): no parse 1." in text
+    assert "Flagged items (m): [red]cut 1." in text
+
+
+def test_tables_appear_only_when_they_have_something_to_say(printed):
+    plain = printed(make_run([row("a")]))
+    assert not any(word in plain for word in ("coverage", "Robustness", "Control"))
+    assert "Control inputs" in printed(make_run([row("a"), row("a", variant="no-candidates")]))
+
+
+def test_tag_table(capsys):
+    print_tag_scores(score_by_tag(make_run([row("a", tags=("negation",))])))
+    assert "negation m 1 100.0" in " ".join(capsys.readouterr().out.split())
