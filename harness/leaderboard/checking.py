@@ -1,0 +1,118 @@
+"""Deciding whether a stored run may be ranked, from its rows alone."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.errors import HarnessError
+from harness.leaderboard.answer_keys import AnswerKey, AnswerKeys, faults, questions
+from harness.leaderboard.entries import Entry, make_entry
+from harness.results.columns import Columns, of_method
+from harness.results.store import (
+    PACKED_FILE,
+    RECORD_FILE,
+    ROWS_FILE,
+    StoredRecord,
+    damaged,
+    load_columns,
+    load_record,
+)
+from harness.schema import ORIGINAL
+from harness.scoring import Score
+from harness.scoring.outcomes import item_outcomes
+from harness.scoring.scores import score_method
+
+_ALWAYS_STORED = {"method", "lang", "n", "accuracy"}
+
+
+@dataclass(frozen=True)
+class Submission:
+    """A sound run. It has entries unless it has a fault."""
+
+    folder: Path
+    record: StoredRecord
+    entries: list[Entry]
+    fault: str | None
+    """Why it is not ranked."""
+    key: AnswerKey
+    """What its rows were held against: the task's questions, or failing those its own."""
+    unchecked: str | None
+    """Why it could not be held against the task."""
+
+
+def check_runs(paths: Iterable[Path], own_tasks: Sequence[str] = ()) -> list[Submission]:
+    """Check every run in or under `paths`. A damaged one raises HarnessError."""
+    folders = {folder.resolve(): folder for path in paths for folder in _run_folders(path)}
+    keys = AnswerKeys(own_tasks)
+    known: dict[AnswerKey, AnswerKey] = {}
+    return [_check(folder, keys, known) for folder in folders.values()]
+
+
+def _run_folders(path: Path) -> list[Path]:
+    # Rows whose record is gone must be reported, not passed over.
+    names = (RECORD_FILE, ROWS_FILE, PACKED_FILE)
+    folders = {file.parent for name in names for file in path.rglob(name)}
+    visible = [f for f in folders if not any(p.startswith(".") for p in f.relative_to(path).parts)]
+    if not visible:
+        raise HarnessError(
+            f"There is no stored run in {path}. Name a folder that `harness eval --output` or "
+            "`harness leaderboard add` wrote."
+        )
+    return sorted(visible)
+
+
+def _check(folder: Path, keys: AnswerKeys, known: dict[AnswerKey, AnswerKey]) -> Submission:
+    record = load_record(folder)
+    columns = load_columns(folder, record)
+    by_method = {method: of_method(columns, method) for method in record.system.methods}
+    if not by_method:
+        raise damaged(folder, "it lists no method")
+    entries, scores = [], []
+    for method, own in by_method.items():
+        outcomes = item_outcomes(own)
+        own_scores = score_method(outcomes, method, record.system.methods[method])
+        scores += own_scores
+        entries.append(make_entry(record, method, own, outcomes, own_scores))
+    if mismatch := next(_summary_mismatches(record, scores), None):
+        raise damaged(folder, f"its stored summary does not follow from its rows ({mismatch})")
+    if (limit := record.benchmark.limit) is not None:
+        return Submission(folder, record, [], f"it was run with --limit {limit}", frozenset(), None)
+
+    key, unchecked = keys.find(record.benchmark), None
+    if isinstance(key, str):
+        unchecked, key = key, _own_key(next(iter(by_method.values())))
+        key = known.setdefault(key, key)  # One copy, however many runs share it.
+    fault = _first_fault(by_method, key)
+    if not fault and any(entry.pooled.accuracy is None for entry in entries):
+        fault = "its items have no answers"
+    return Submission(folder, record, [] if fault else entries, fault, key, unchecked)
+
+
+def _own_key(columns: Columns) -> AnswerKey:
+    asked = {question[:2]: question for question in questions(columns)}
+    return frozenset(question for (item, _), question in asked.items() if (item, ORIGINAL) in asked)
+
+
+def _first_fault(by_method: dict[str, Columns], key: AnswerKey) -> str | None:
+    for method, columns in by_method.items():
+        if found := faults(questions(columns), key):
+            return f"{method} has {' and '.join(found)}"
+    return None
+
+
+def _summary_mismatches(record: StoredRecord, scores: list[Score]) -> Iterator[str]:
+    if len(record.summary) != len(scores):
+        yield f"{len(record.summary)} lines, not {len(scores)}"
+    for stored, score in zip(record.summary, scores, strict=False):
+        for name, value in vars(score).items():
+            if (name in stored or name in _ALWAYS_STORED) and not _same(stored.get(name), value):
+                yield f"{name} of {score.method}, {score.lang} is {value}, not {stored.get(name)}"
+
+
+def _same(stored: object, value: object) -> bool:
+    if isinstance(stored, list) and isinstance(value, tuple):
+        return len(stored) == len(value) and all(map(_same, stored, value))
+    if isinstance(stored, float) and isinstance(value, float):
+        return math.isclose(stored, value, abs_tol=1e-9)
+    return stored == value

@@ -1,0 +1,98 @@
+"""An entry: one method of one run, with the figures that the leaderboard shows."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harness.content.hashing import digest
+from harness.results.columns import Columns
+from harness.results.format import MethodRecord, RunRecord
+from harness.results.signature import benchmark_signature, system_signature
+from harness.scoring import ALL, SEEN, UNSEEN, Score
+from harness.scoring.outcomes import Outcomes
+from harness.scoring.scores import score_outcomes
+
+TRACKS = {
+    "zero-shot": "Zero-shot",
+    "english": "Trained on English",
+    "in-language": "Trained in the language",
+    "knowledge": "Written knowledge",
+    "control": "Chance and controls",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    id: str
+    """Safe in a file name, and equal for one system with the same predictions."""
+    run: RunRecord
+    method: str
+    model: str | None
+    pooled: Score
+    by_lang: dict[str, Score]
+    unseen: Score | None
+    seen_items: int
+    """How many test items it was trained on. If any, the figures include them."""
+    family_hits: NDArray[np.float64]
+    """The right answers in each family, ordered by the families' names."""
+
+    @property
+    def record(self) -> MethodRecord:
+        return self.run.system.methods[self.method]
+
+    @property
+    def name(self) -> str:
+        return f"{self.model} · {self.method}" if self.model else self.method
+
+    @property
+    def track(self) -> str:
+        if self.record.track in ("knowledge", "control"):
+            return self.record.track
+        if self.record.track == "zero-shot" and not self.record.training:
+            return "zero-shot"
+        return "english" if self.record.train_langs == ("en",) else "in-language"
+
+    @property
+    def scores(self) -> list[Score]:
+        return [self.pooled, *self.by_lang.values(), *([self.unseen] if self.unseen else [])]
+
+    @property
+    def signature(self) -> str:
+        return system_signature(self.run.system, self.method)
+
+
+def make_entry(
+    run: RunRecord, method: str, columns: Columns, outcomes: Outcomes, scores: list[Score]
+) -> Entry:
+    """`columns`, `outcomes` and `scores` are those of `method` alone."""
+    by_lang = {score.lang: score for score in scores}
+    unseen, seen = by_lang.pop(UNSEEN, None), by_lang.pop(SEEN, None)
+    pooled = by_lang.pop(ALL)
+    if seen:
+        # Each column has one n, so the seen items go back in and the entry is marked instead.
+        pooled, unseen = score_outcomes(outcomes, method, ALL), None
+        by_lang = {
+            lang: score_outcomes(outcomes[outcomes.lang == lang], method, lang)
+            for lang in outcomes.langs
+        }
+    record = run.system.methods[method]
+    # A control or the solver gives the same entry whichever model shared its run.
+    uses_model = record.track != "control" and method != "kb"
+    model = run.system.model if uses_model else None
+    system = system_signature(run.system, method) if uses_model else record.model_dump_json()
+    choices = columns["choice"].map(lambda choice: choice or 0, np.uint8)
+    identity = (benchmark_signature(run.benchmark), system, hashlib.sha256(choices).hexdigest())
+    name = slug(f"{run.benchmark.task} {(model or '').rpartition('/')[2]} {method}")
+    families, family = np.unique(outcomes.family, return_inverse=True)
+    names = [columns["family"].values[code] for code in families.tolist()]
+    hits = np.bincount(family, outcomes.correct)[sorted(range(len(names)), key=names.__getitem__)]
+    entry_id = f"{name}-{digest(identity, method, length=10)}"
+    return Entry(entry_id, run, method, model, pooled, by_lang, unseen, seen.n if seen else 0, hits)
+
+
+def slug(text: str) -> str:
+    """A short form of any text that is safe in a path and an address."""
+    return "-".join(re.findall(r"[a-z0-9]+", text.lower()))[:80].strip("-") or "unnamed"

@@ -1,0 +1,94 @@
+import subprocess
+from unittest.mock import create_autospec
+
+import huggingface_hub
+import pytest
+
+
+def git(folder, *arguments):
+    identity = ("-c", "user.name=test", "-c", "user.email=test@localhost")
+    command = ["git", "-C", folder, *identity, *arguments]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout.split()
+
+
+@pytest.fixture
+def site(cli, runs, races, tmp_path):
+    folder = runs("a", races.run("a", {"mlm": 0.7}))
+    assert cli("leaderboard", "build", folder, "--output", tmp_path / "site").status == 0
+    (tmp_path / "site" / "private.txt").write_text("not part of the site")
+    return tmp_path / "site"
+
+
+@pytest.fixture
+def remote(tmp_path, monkeypatch):
+    """A bare repository with a `main` branch, which is `origin` of the current folder."""
+    git(tmp_path, "init", "--bare", "remote.git")
+    git(tmp_path, "init", "--initial-branch=main", "checkout")
+    monkeypatch.chdir(tmp_path / "checkout")
+    (tmp_path / "checkout" / "CNAME").write_text("kept")
+    git(".", "add", "CNAME")
+    git(".", "commit", "-m", "Start")
+    git(".", "remote", "add", "origin", "../remote.git")
+    git(".", "push", "origin", "main")
+    return tmp_path / "remote.git"
+
+
+def files(remote, branch):
+    return set(git(remote, "ls-tree", "-r", "--name-only", branch))
+
+
+def test_each_change_adds_a_commit_and_drops_stale_pages(cli, site, remote):
+    assert cli("leaderboard", "publish", site, "--git", "origin").status == 0
+    [page] = (site / "entries").iterdir()
+    assert {"index.html", ".nojekyll", f"entries/{page.name}"} <= files(remote, "gh-pages")
+    assert "private.txt" not in files(remote, "gh-pages")
+    assert "up to date" in cli("leaderboard", "publish", site, "--git", remote).out
+    page.unlink()
+    assert cli("leaderboard", "publish", site, "--git", remote).status == 0
+    assert f"entries/{page.name}" not in files(remote, "gh-pages")
+    assert git(remote, "rev-list", "--count", "gh-pages") == ["2"]
+    assert git(".", "status", "--short", "--branch") == ["##", "main"]
+
+
+def test_a_branch_with_other_content_is_not_taken_unasked(cli, site, remote):
+    command = ("leaderboard", "publish", site, "--git", "origin", "--branch", "main")
+    assert "not a leaderboard" in cli(*command).err
+    assert files(remote, "main") == {"CNAME"}
+    assert cli(*command, "--take-over").status == 0
+    assert {"CNAME", "index.html"} <= files(remote, "main")
+
+
+def test_mistakes_are_explained(cli, site, remote, tmp_path):
+    for arguments, message in [
+        ((site,), "Name one destination"),
+        ((tmp_path, "--git", remote), "not a built site"),
+        ((site, "--git", tmp_path / "nowhere"), "Check the remote"),
+        ((site, "--git", remote, "--branch", "a b"), "not a branch name"),
+    ]:
+        done = cli("leaderboard", "publish", *arguments)
+        assert done.status == 2
+        assert message in done.err
+
+
+@pytest.fixture
+def hub(monkeypatch):
+    api = create_autospec(huggingface_hub.HfApi)
+    monkeypatch.setattr(huggingface_hub, "HfApi", api)
+    return api.return_value
+
+
+def test_a_new_space_is_static_and_gets_only_the_site(cli, site, hub):
+    hub.repo_exists.return_value = False
+    assert cli("leaderboard", "publish", site, "--space", "owner/board").status == 0
+    assert hub.create_repo.call_args.kwargs["space_sdk"] == "static"
+    uploaded = hub.upload_folder.call_args.kwargs["allow_patterns"]
+    assert "index.html" in uploaded
+    assert "private.txt" not in uploaded
+
+
+def test_a_space_with_other_content_or_no_access_is_refused(cli, site, hub):
+    hub.list_repo_files.return_value = ["README.md", "app.py"]
+    assert "not a leaderboard" in cli("leaderboard", "publish", site, "--space", "owner/app").err
+    hub.repo_exists.side_effect = OSError("401 Unauthorized")
+    assert "hf auth login" in cli("leaderboard", "publish", site, "--space", "owner/app").err
+    hub.upload_folder.assert_not_called()
