@@ -1,7 +1,17 @@
 """Per-language grammar: finding candidates, filling the slot, and making variants."""
 
+from harness.variants.controls import control_variants
 from harness.variants.filling import fill
 from harness.variants.grammars.base import Filled
 from harness.variants.mentions import locate
+from harness.variants.robust import VARIANTS_VERSION, Variants, make_variants
 
-__all__ = ["Filled", "fill", "locate"]
+__all__ = [
+    "VARIANTS_VERSION",
+    "Filled",
+    "Variants",
+    "control_variants",
+    "fill",
+    "locate",
+    "make_variants",
+]

@@ -12,7 +12,7 @@ Gender = Literal["male", "female"]
 GENDERS: tuple[Gender, Gender] = ("male", "female")
 
 # Lists that any file may leave out. A grammar's own lists are required.
-_OPTIONAL_WORDS = ("articles", "determiners", "possessives", "connectives", "titles", "honorifics")
+_OPTIONAL_WORDS = ("articles", "determiners", "connectives", "titles", "locatives", "honorifics")
 
 
 class NameList(NamedTuple):
@@ -39,28 +39,36 @@ class Language:
 
 @cache
 def language(code: str) -> Language:
-    files = {file.stem: file for file in bundled("tasks", "languages").glob("*.toml")}
     # A regional code, such as pt-br or zh_cn, uses its language's file.
-    file = files.get(code) or files.get(code.replace("_", "-").partition("-")[0])
-    content = tomllib.loads(file.read_text("utf-8")) if file else {}
+    content = _content(code) or _content(code.replace("_", "-").partition("-")[0])
     words = dict.fromkeys(_OPTIONAL_WORDS, "") | content.get("words", {})
     return Language(
-        grammar=content.get("grammar", "plain") if file else None,
+        grammar=content.get("grammar", "plain") if content else None,
         pronouns=_by_word(content.get("pronouns", {})),
         words={key: frozenset(listed.split()) for key, listed in words.items()},
         tables=content.get("tables", {}),
-        names={style: _name_list(table) for style, table in content.get("names", {}).items()},
+        names={
+            style: _name_list(style, table) for style, table in content.get("names", {}).items()
+        },
     )
+
+
+@cache
+def _content(code: str) -> dict[str, Any]:
+    files = {file.stem: file for file in bundled("tasks", "languages").glob("*.toml")}
+    return tomllib.loads(files[code].read_text("utf-8")) if code in files else {}
 
 
 def _by_word(lists: Mapping[str, str]) -> dict[str, str]:
     return {word: key for key, listed in lists.items() for word in listed.split()}
 
 
-def _name_list(table: Mapping[str, Any]) -> NameList:
-    new = {key: listed.split() for key, listed in table.get("new", {}).items()}
+def _name_list(style: str, table: Mapping[str, Any]) -> NameList:
+    borrowed = [_content(code)["names"][style] for code in table.get("also_from", "").split()]
     genders: dict[str, Gender | None] = {}
-    for gender in (*GENDERS, None):
-        key = gender or "either"
-        genders |= dict.fromkeys([*new.get(key, []), *table.get(key, "").split()], gender)
-    return NameList(genders, new)
+    # The language's own list comes last and so wins: Jean is a man only in French.
+    for source in (*reversed(borrowed), table):
+        for gender in (*GENDERS, None):
+            for lists in (source, source["new"]):
+                genders |= dict.fromkeys(lists.get(gender or "either", "").split(), gender)
+    return NameList(genders, {key: listed.split() for key, listed in table["new"].items()})

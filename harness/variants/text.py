@@ -12,6 +12,7 @@ _UNSPACED = re.compile(
     "\uff66-\uff9f\U00020000-\U0003ffff]"
 )
 _KATAKANA = re.compile("[ァ-ヺー]{2}")
+_KATAKANA_NAME = re.compile("[ァ-ヺー・]+")
 _WORD = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
 _LEAD = re.compile(rf"{_WORD.pattern}(?:['’]\s*|\s+)\Z")
 _NEXT = re.compile(rf"\s*({_WORD.pattern})")
@@ -88,6 +89,10 @@ def starts_sentence(text: str, position: int) -> bool:
     while position and text[position - 1] in _OPENERS:
         position -= 1
     return position == 0 or text[position - 1] in ".!?…。！？"
+
+
+def looks_like_name(phrase: str) -> bool:
+    return phrase.istitle() or bool(_KATAKANA_NAME.fullmatch(phrase))
 
 
 def capitalised(phrase: str) -> str:

@@ -3,6 +3,7 @@
 from functools import cache
 
 from harness.variants.grammars.base import Grammar
+from harness.variants.grammars.chinese import Chinese
 from harness.variants.grammars.english import English
 from harness.variants.grammars.romance import Romance
 from harness.variants.grammars.russian import Russian
@@ -13,6 +14,7 @@ _GRAMMARS: dict[str, type[Grammar]] = {
     "english": English,
     "romance": Romance,
     "russian": Russian,
+    "chinese": Chinese,
 }
 
 

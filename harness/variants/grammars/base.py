@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from harness.schema import Problem, Span
 from harness.variants.language import Gender, Language
+from harness.variants.rewriting import Edit
 from harness.variants.text import (
     fold,
     lead,
@@ -36,16 +37,12 @@ class Name(NamedTuple):
     """The list that it is on."""
 
 
-class Edit(NamedTuple):
-    span: Span
-    text: str
-
-
 class Grammar:
     """Works from the language file alone. Subclasses add what takes code."""
 
     swaps_nouns = True
     """Whether common nouns can trade places with no other word changing."""
+    names_take_articles = False
 
     def __init__(self, rules: Language) -> None:
         self.rules = rules
@@ -143,12 +140,22 @@ class Grammar:
         new = self.rules.names[old.style].new
         return new.get(old.gender or "either") or new.get("either", [])
 
+    def spare_names(self, old: Name) -> list[str]:
+        """Names to fall back on, where too few of `new_names` have a clear form."""
+        return []
+
     def are_peers(self, one: Name, two: Name) -> bool:
         """Whether the names say nothing about their bearers that could decide the answer."""
         return True
 
     def name_mentions(self, text: str, name: Name) -> list[Span]:
         return [span for span in occurrences(text, name.text) if span.of(text) == name.text]
+
+    def runs_on(self, text: str, span: Span) -> bool:
+        """Whether a mention in a script without spaces is only a part of someone's name."""
+        return any(
+            text.endswith(dot, 0, span.start) or text.startswith(dot, span.end) for dot in "・·＝"
+        )
 
     def respell(self, text: str, span: Span, old: Name, new: str) -> str | None:
         """The form that `new` takes in place of this mention of `old`, if that is clear."""

@@ -3,7 +3,8 @@
 import re
 
 from harness.schema import Problem, Span
-from harness.variants.grammars.base import UNCERTAIN, UNGRAMMATICAL, Edit, Filled, Grammar
+from harness.variants.grammars.base import UNCERTAIN, UNGRAMMATICAL, Filled, Grammar
+from harness.variants.rewriting import Edit
 from harness.variants.text import cased_like, fold, word_after, word_before
 
 _BARE_APOSTROPHE = re.compile(r"(?<=s)['’](?= \w)")

@@ -10,6 +10,7 @@ from harness.variants.text import cased_like, fold, lead, uncapitalised, word_af
 
 class Romance(Grammar):
     swaps_nouns = False
+    names_take_articles = True
 
     def __init__(self, rules: Language) -> None:
         super().__init__(rules)

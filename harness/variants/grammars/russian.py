@@ -86,6 +86,13 @@ class Russian(Grammar):
             default=None,
         )
 
+    def new_names(self, old: Name) -> list[str]:
+        # Names that decline show who did what to whom, whatever the word order.
+        return super().new_names(old._replace(style="given"))
+
+    def spare_names(self, old: Name) -> list[str]:
+        return super().new_names(old._replace(style="invariable"))
+
     def name_mentions(self, text: str, name: Name) -> list[Span]:
         genders = [name.gender] if name.gender else GENDERS
         forms = {form for gender in genders for form in self._forms(name.text, gender)}
@@ -127,7 +134,10 @@ class Russian(Grammar):
         if governed := self._governed(before):
             return set(governed)
         if not before or before in self.words["connectives"]:
-            return {"nomn"} if self._has_verb(text, span.end, gender) else set(CASES) - {"loct"}
+            if self._has_verb(text, span.end, gender):
+                return {"nomn"}
+        elif parses(before)[0].tag.POS in {"VERB", "INFN", "GRND"}:
+            return set(CASES) - {"gent", "loct"}
         return set(CASES) - {"loct"}
 
     def _has_verb(self, text: str, position: int, gender: Gender) -> bool:
