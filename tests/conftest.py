@@ -1,5 +1,6 @@
 import os
 import sys
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +9,10 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50)
 settings.load_profile("seeded")
+
+# Tests change folder, and a relative path would then point nowhere.
+if os.environ.get("HARNESS_DATA"):
+    os.environ["HARNESS_DATA"] = str(Path(os.environ["HARNESS_DATA"]).resolve())
 
 
 @pytest.fixture(autouse=True)
@@ -24,6 +29,40 @@ def public_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("needs the public data sets: set HARNESS_DATA (see docs/tasks.md)")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def tiny_folder(tmp_path_factory):
+    """Gives the folder of a tiny random model of an architecture in tests/tiny.py."""
+    from tests import tiny
+
+    @cache
+    def folder(architecture):
+        return tiny.save(tmp_path_factory.mktemp(architecture), *tiny.build(architecture))
+
+    return folder
+
+
+@pytest.fixture(scope="session")
+def hub_model():
+    """Gives the folder of a real model, downloaded once."""
+    from harness.errors import HarnessError
+    from harness.models.source import Source
+
+    def folder(name):
+        try:
+            return Source(name).weights[0].parent
+        except HarnessError as error:
+            pytest.skip(f"needs {name} from the Hugging Face Hub: {error}")
+
+    return folder
+
+
+@pytest.fixture
+def in_scratch(tmp_path, monkeypatch):
+    """Works in an empty folder, where `eval` may store its runs."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
 
 
 class Outcome(NamedTuple):
@@ -46,3 +85,10 @@ def cli(monkeypatch, capsys):
         return Outcome(stop.value.code, *capsys.readouterr())
 
     return run
+
+
+def pytest_sessionfinish(session):
+    """CI sets HARNESS_TEST_NO_SKIPS when everything that the tests need is there."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("HARNESS_TEST_NO_SKIPS") and reporter and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -6,7 +6,17 @@ from typing import Annotated
 
 import typer
 
-from harness.cli import compare, domain, leaderboard, validate
+from harness.cli import (
+    cache,
+    compare,
+    domain,
+    evaluate,
+    leaderboard,
+    listing,
+    resolve,
+    show,
+    validate,
+)
 from harness.cli.console import err, out
 from harness.errors import HarnessError
 
@@ -32,6 +42,11 @@ def _root(
     """
 
 
+app.command("eval")(evaluate.evaluate)
+app.command("list")(listing.list_all)
+app.command("resolve")(resolve.resolve)
+app.command("show")(show.show)
+app.command("cache")(cache.cache)
 app.command("compare")(compare.compare)
 app.add_typer(leaderboard.app, name="leaderboard")
 app.command("validate")(validate.validate)

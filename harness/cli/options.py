@@ -32,6 +32,13 @@ TrustRemoteCode = Annotated[
 ]
 Parser = Annotated[str, Option(help="For kb: stanza, a spaCy model or a CoNLL-U file.")]
 Kb = Annotated[str | None, Option(help="For kb: domains by name or folder. By default, all.")]
+Probe = Annotated[str | None, Option(help="Apply a saved probe, by published name or file.")]
+Server = Annotated[
+    str | None,
+    Option(help="An OpenAI-compatible server that has the model. Key: HARNESS_API_KEY."),
+]
+ByTag = Annotated[bool, Option("--by-tag", help="Also break the scores down by the items' tags.")]
+Facts = Annotated[bool, Option("--facts", help="For kb: also print the facts given to the solver.")]
 
 
 def comma_list(value: str | None) -> list[str]:

@@ -81,7 +81,9 @@ def resolve_device(device: str) -> torch.device:
         torch.empty(1, device=chosen)
     except (RuntimeError, AssertionError, ImportError) as error:
         cause = str(error).partition("\n")[0]
-        raise HarnessError(f"Cannot use the device {device!r}: {cause}. Try --device cpu.") from error
+        raise HarnessError(
+            f"Cannot use the device {device!r}: {cause}. Try --device cpu."
+        ) from error
     return torch.device(chosen)
 
 

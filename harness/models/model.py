@@ -87,7 +87,9 @@ class Model:
                 if count > limit:
                     raise UnusableText(text, too_long(count, limit))
 
-    def attention(self, queries: Sequence[AttentionQuery], depth: int | None = None) -> list[Floats]:
+    def attention(
+        self, queries: Sequence[AttentionQuery], depth: int | None = None
+    ) -> list[Floats]:
         """For each query, `[candidate, direction, pooling, layer, head]` up to layer `depth`."""
         layers = self.facts.layers
         depth = depth or layers

@@ -96,6 +96,8 @@ class Provenance(_Record):
     created: str
     command: str
     """A shell command that reproduces the run."""
+    task_source: str | None = None
+    """What `--task` was given, from which `show` reads the sentences again."""
     device: str | None
     seconds: float
     versions: dict[str, str]

@@ -1,0 +1,111 @@
+"""The attention between a problem's pronoun and its candidates, and what all its readers share."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import JsonValue
+
+from harness.errors import HarnessError
+from harness.methods.base import Method
+from harness.models.model import Model
+from harness.models.queries import AttentionQuery, Floats
+from harness.schema import BLANK, Candidate, Item, Prediction, Problem, Span
+
+NOT_IN_TEXT = "candidate not in the text"
+# Below this, a probe's accuracy says more about the sample than about the model.
+MIN_TRAINING = 20
+
+
+class AttentionMethod(Method):
+    model: Model
+    min_training = MIN_TRAINING
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+
+    def prepare(self, problems: Sequence[Problem]) -> None:
+        read_attention(self.model, [problem for problem in problems if is_located(problem)])
+
+    @property
+    def settings(self) -> dict[str, JsonValue]:
+        return {"filler": filler(self.model)}
+
+
+def is_located(problem: Problem) -> bool:
+    return all(candidate.span is not None for candidate in problem.candidates)
+
+
+def filler(model: Model) -> str:
+    """What stands in a `_` slot: the mask token, which has no gender and no language."""
+    return model.facts.mask_token or BLANK
+
+
+def read_attention(
+    model: Model, problems: Sequence[Problem], depth: int | None = None
+) -> list[Floats]:
+    """For each located problem, `[candidate, direction, pooling, layer, head]`."""
+    word = filler(model)
+    filled = (with_slot(p, word) if p.pronoun == BLANK else p for p in problems)
+    return model.attention([attention_query(p, p.slot) for p in filled], depth)
+
+
+def attention_query(problem: Problem, source: Span) -> AttentionQuery:
+    one, two = (candidate.span for candidate in problem.candidates)
+    assert one is not None
+    assert two is not None
+    return AttentionQuery(problem.text, source, (one, two))
+
+
+def with_slot(problem: Problem, word: str) -> Problem:
+    """The problem with `word` in its slot."""
+    start, end = problem.slot
+    new_end = start + len(word)
+
+    def moved(candidate: Candidate) -> Candidate:
+        if (span := candidate.span) is None or span.end <= start:
+            return candidate
+        new_start = span.start + new_end - end if span.start >= end else min(span.start, start)
+        return candidate._replace(span=Span(new_start, max(span.end, end) + new_end - end))
+
+    one, two = map(moved, problem.candidates)
+    text = problem.text[:start] + word + problem.text[end:]
+    return replace(problem, text=text, slot=Span(start, new_end), candidates=(one, two))
+
+
+def by_head(attention: Sequence[Floats], direction: int, pooling: int) -> NDArray[np.float64]:
+    """`[problem, candidate, head]`, with the heads of all layers in a row."""
+    chosen = np.array([each[:, direction, pooling] for each in attention], dtype=np.float64)
+    return chosen.reshape(len(attention), 2, -1)
+
+
+def usable_for_training(train: Sequence[Item]) -> list[Item]:
+    usable = [item for item in train if item.answer and is_located(item.problem)]
+    if not usable:
+        raise HarnessError(
+            "No training item has both an answer and both candidates in its text, so no probe can "
+            "be trained. Use a likelihood method, such as --method mlm."
+        )
+    return usable
+
+
+def right_minus_wrong(features: NDArray[np.float64], items: Sequence[Item]) -> NDArray[np.float64]:
+    """From `[item, candidate, feature]` to `[item, feature]`."""
+    signs = np.array([1 if item.answer == 1 else -1 for item in items])
+    margins: NDArray[np.float64] = (features[:, 0] - features[:, 1]) * signs[:, None]
+    return margins
+
+
+def predict_located(
+    problems: Sequence[Problem], score: Callable[[list[Problem]], NDArray[np.float64]]
+) -> list[Prediction]:
+    """`score` gives `[problem, candidate]`. A problem with a candidate missing is abstained on."""
+    located = [problem for problem in problems if is_located(problem)]
+    scores = iter(score(located).tolist() if located else [])
+    return [
+        Prediction.from_scores(*next(scores))
+        if is_located(problem)
+        else Prediction(None, reason=NOT_IN_TEXT)
+        for problem in problems
+    ]

@@ -1,0 +1,116 @@
+"""The contract that every method meets."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+from pydantic import JsonValue
+
+from harness.errors import HarnessError
+from harness.methods.catalogue import methods_for
+from harness.methods.probe_files import SavedProbe
+from harness.models.model import Model
+from harness.models.queries import Kind
+from harness.reasoning import Solver
+from harness.results.format import Track, Training
+from harness.schema import Item, Prediction, Problem
+
+
+class Predictor(Protocol):
+    def predict(self, problems: Sequence[Problem]) -> list[Prediction]:
+        """One prediction per problem, which depends on that problem alone."""
+
+
+@dataclass(frozen=True)
+class Exposure:
+    """Training that happened before this run, in a saved probe or a fine-tuned model."""
+
+    training: tuple[Training, ...] = ()
+    fingerprints: frozenset[str] = frozenset()
+
+    def __or__(self, other: "Exposure") -> "Exposure":
+        return Exposure(self.training + other.training, self.fingerprints | other.fingerprints)
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a method may be built from."""
+
+    model: Model | None = None
+    seed: int = 0
+    shots: int = 0
+    parser: str = "stanza"
+    domains: tuple[str, ...] = ()
+    cache: bool = True
+    probes: tuple[SavedProbe, ...] = ()
+    """Each stands in for the training of the method that it was saved from."""
+
+    @cached_property
+    def solver(self) -> Solver:
+        return Solver(self.parser, self.domains, self.cache)
+
+    def model_for(self, method: str, kind: Kind, likelihoods: bool = False) -> Model:
+        """The model, if `method` can work with it."""
+        if self.model is None:
+            raise HarnessError(f"The method {method!r} needs a model. Add --model.")
+        identity = self.model.identity
+        if identity.kind != kind:
+            raise HarnessError(
+                f"The method {method!r} is for {kind} models, and {identity.name} is of the "
+                f"{identity.kind} kind. These fit it: {', '.join(methods_for(identity.kind))}."
+            )
+        if likelihoods and not identity.has_head:
+            instead = " These fit it: probe, probe-top5, mas, mas-top5." * (kind == "encoder")
+            raise HarnessError(
+                f"The method {method!r} needs a language-model head, and {identity.name} was "
+                f"saved without one.{instead}"
+            )
+        return self.model
+
+
+class Method(ABC):
+    """A way to resolve problems. `fit` returns a new object and leaves the method as it was."""
+
+    model: Model | None = None
+    track: Track = "trained"
+    needs_training: bool = True
+    min_training: int = 1
+    """The fewest training items with which `fit` makes sense."""
+
+    @abstractmethod
+    def fit(self, train: Sequence[Item]) -> Predictor: ...
+
+    def prepare(self, problems: Sequence[Problem]) -> None:  # noqa: B027
+        """Is told of every problem first, so that one pass of the model can serve all folds."""
+
+    @property
+    def settings(self) -> dict[str, JsonValue]:
+        """Whatever changes the predictions, besides the name, the model and the training."""
+        return {}
+
+    @property
+    def exposure(self) -> Exposure:
+        """The training behind this method, apart from what `fit` is given."""
+        if self.model is None or (declared := self.model.identity.training) is None:
+            return Exposure()
+        training = (Training(**each.model_dump(), protocol="fine-tuned") for each in declared.sets)
+        return Exposure(tuple(training), frozenset(declared.fingerprints))
+
+    def explain(self, problem: Problem) -> list[str]:
+        """Lines that show how the problem is scored, for `resolve` and `show`."""
+        return []
+
+
+class ZeroShot(Method):
+    """A method that needs no training: only `predict` is left to write."""
+
+    track: Track = "zero-shot"
+    needs_training = False
+
+    def fit(self, train: Sequence[Item]) -> Predictor:
+        return self
+
+    @abstractmethod
+    def predict(self, problems: Sequence[Problem]) -> list[Prediction]: ...

@@ -1,0 +1,29 @@
+"""The names of the built-in methods. Listing them imports none of them."""
+
+SUMMARIES = {
+    "probe": ("encoder", "logistic regression on pronoun-to-candidate attention"),
+    "probe-top5": ("encoder", "the probe on its best heads; any number in place of 5"),
+    "mas": ("encoder", "maximum attention score, with no training"),
+    "mas-top5": ("encoder", "MAS on the probe's best heads; any number in place of 5"),
+    "probe-plus": ("encoder", "a probe on more views of attention, with the mlm score"),
+    "mlm": ("encoder", "mean log-probability of the masked candidate"),
+    "pll": ("encoder", "pseudo-log-likelihood of the sentence"),
+    "pll-word": ("encoder", "pll with the rest of each word masked too"),
+    "suffix": ("causal", "log-probability of the text after the candidate"),
+    "suffix-lm-eval": ("causal", "suffix under lm-eval's exact protocol"),
+    "sentence": ("causal", "log-probability of the whole sentence"),
+    "span-fill": ("encoder-decoder", "mean log-probability of the candidate as the missing span"),
+    "kb": (None, "rules on a dependency parse, solved by clingo; English only"),
+    "first": (None, "control: the candidate mentioned first"),
+    "nearest": (None, "control: the candidate nearest to the pronoun"),
+}
+DEFAULTS = {
+    "encoder": ("probe", "probe-top5", "mas", "mas-top5"),
+    "causal": ("suffix",),
+    "encoder-decoder": ("span-fill",),
+}
+PLUGIN_GROUP = "wino_harness.methods"
+
+
+def methods_for(kind: str | None) -> list[str]:
+    return [name for name, (needs, _) in SUMMARIES.items() if needs == kind]

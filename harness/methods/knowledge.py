@@ -1,0 +1,77 @@
+"""Hong and Bennett's knowledge-based solver as a method, and their ensemble."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from pydantic import JsonValue
+
+from harness.methods.base import Exposure, Method, Predictor, ZeroShot
+from harness.reasoning import Solver
+from harness.schema import Item, Prediction, Problem
+
+
+class Knowledge(ZeroShot):
+    track = "knowledge"
+
+    def __init__(self, solver: Solver) -> None:
+        self._solver = solver
+
+    def predict(self, problems: Sequence[Problem]) -> list[Prediction]:
+        return [
+            Prediction(solution.choice, by="kb", reason=solution.reason)
+            for solution in self._solver.solve(problems)
+        ]
+
+    @property
+    def settings(self) -> dict[str, JsonValue]:
+        return dict(self._solver.settings)
+
+    def explain(self, problem: Problem) -> list[str]:
+        return list(self._solver.solve([problem])[0].derivation)
+
+
+@dataclass(frozen=True)
+class _FirstThatAnswers:
+    first: Predictor
+    fallback: Predictor
+    fallback_name: str
+
+    def predict(self, problems: Sequence[Problem]) -> list[Prediction]:
+        answers = self.first.predict(problems)
+        left = [p for p, answer in zip(problems, answers, strict=True) if answer.choice is None]
+        others = iter(self.fallback.predict(left))
+        return [
+            answer if answer.choice else replace(next(others), by=self.fallback_name)
+            for answer in answers
+        ]
+
+
+class Ensemble(Method):
+    """The solver's single answer, or else the other method's."""
+
+    track = "knowledge"
+
+    def __init__(self, solver: Knowledge, fallback: Method, fallback_name: str) -> None:
+        self._solver, self._fallback, self._fallback_name = solver, fallback, fallback_name
+        self.model = fallback.model
+        self.needs_training, self.min_training = fallback.needs_training, fallback.min_training
+
+    def prepare(self, problems: Sequence[Problem]) -> None:
+        self._fallback.prepare(problems)
+
+    def fit(self, train: Sequence[Item]) -> Predictor:
+        return _FirstThatAnswers(self._solver, self._fallback.fit(train), self._fallback_name)
+
+    @property
+    def settings(self) -> dict[str, JsonValue]:
+        return self._solver.settings | self._fallback.settings
+
+    @property
+    def exposure(self) -> Exposure:
+        return self._fallback.exposure
+
+    def explain(self, problem: Problem) -> list[str]:
+        [answer] = self._solver.predict([problem])
+        if answer.choice:
+            return self._solver.explain(problem)
+        return [f"The solver abstains: {answer.reason}.", *self._fallback.explain(problem)]

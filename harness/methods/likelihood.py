@@ -1,0 +1,54 @@
+"""What the likelihood methods share: put each candidate in the slot, and score the result."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from harness.methods.base import ZeroShot
+from harness.models.model import Model
+from harness.models.queries import ScoreQuery, TokenScores
+from harness.schema import Prediction, Problem
+
+
+class Option(NamedTuple):
+    """How one candidate is scored."""
+
+    query: ScoreQuery
+    flags: tuple[str, ...] = ()
+
+
+class Likelihood(ZeroShot):
+    model: Model
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+
+    @abstractmethod
+    def option(self, problem: Problem, index: int) -> Option: ...
+
+    def value(self, scores: TokenScores) -> float:
+        return scores.total
+
+    def predict(self, problems: Sequence[Problem]) -> list[Prediction]:
+        predictions = []
+        for one, two in self.token_scores(problems):
+            flags = tuple(sorted({*one.flags, *two.flags}))
+            predictions.append(Prediction.from_scores(self.value(one), self.value(two), flags))
+        return predictions
+
+    def explain(self, problem: Problem) -> list[str]:
+        [both] = self.token_scores([problem])
+        return [
+            f"{candidate.text}: "
+            + "  ".join(map("{} {:.2f}".format, scores.tokens, scores.log_probs))
+            for candidate, scores in zip(problem.candidates, both, strict=True)
+        ]
+
+    def token_scores(self, problems: Sequence[Problem]) -> list[tuple[TokenScores, TokenScores]]:
+        options = [self.option(problem, index) for problem in problems for index in (0, 1)]
+        answers = self.model.log_probs([option.query for option in options])
+        scores = [
+            answer._replace(flags=[*answer.flags, *option.flags])
+            for option, answer in zip(options, answers, strict=True)
+        ]
+        return list(zip(scores[::2], scores[1::2], strict=True))

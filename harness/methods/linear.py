@@ -1,0 +1,36 @@
+"""Logistic regression that cannot depend on the order of the options."""
+
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+
+
+def fit_weights(margins: Array, c: float = 1.0, penalty: Literal["l1", "l2"] = "l2") -> Array:
+    """Weights under which right-minus-wrong feature differences, `[item, feature]`, are positive.
+
+    With no intercept, a row and its negation with the other label have the same loss. Negating
+    every other row therefore only gives the solver the two classes that it asks for.
+    """
+    from sklearn.linear_model import LogisticRegression
+
+    if len(margins) == 1:
+        margins, c = np.repeat(margins, 2, axis=0), c / 2
+    signs = np.resize([1, -1], len(margins))
+    sparse = {"l1_ratio": 1, "solver": "liblinear", "random_state": 0} if penalty == "l1" else {}
+    classifier = LogisticRegression(C=c, fit_intercept=False, max_iter=1000, **sparse)
+    weights: Array = classifier.fit(margins * signs[:, None], signs).coef_[0]
+    return weights
+
+
+def heaviest(weights: Array, k: int) -> NDArray[np.intp]:
+    """The indices of the `k` weights of largest size, heaviest first."""
+    return np.argsort(-np.abs(weights), kind="stable")[:k]
+
+
+def weighted_sum(features: Array, weights: Array) -> Array:
+    """Like `@`, but equal features get exactly equal sums, wherever they stand in a batch."""
+    sums: Array = (features * weights).sum(-1)
+    return sums

@@ -1,0 +1,53 @@
+"""Klein and Nabi's maximum attention score: each head votes for the side that attends more."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from harness.methods.attention import AttentionMethod, by_head, predict_located, read_attention
+from harness.methods.linear import Array, heaviest
+from harness.methods.probe import Probe
+from harness.models.model import Model
+from harness.models.queries import FROM_CANDIDATE, MAX
+from harness.schema import Item, Prediction, Problem
+
+
+@dataclass(frozen=True)
+class MasPredictor:
+    model: Model
+    heads: list[int] | None = None
+
+    def predict(self, problems: Sequence[Problem]) -> list[Prediction]:
+        return predict_located(problems, self._scores)
+
+    def _scores(self, problems: list[Problem]) -> Array:
+        attention = by_head(read_attention(self.model, problems), FROM_CANDIDATE, MAX)
+        return mas_scores(attention if self.heads is None else attention[..., self.heads])
+
+
+class Mas(AttentionMethod):
+    """With `top`, only the heads that a probe ranks highest on the training items vote."""
+
+    def __init__(self, model: Model, top: int | None = None) -> None:
+        super().__init__(model)
+        self._top = top
+        self.needs_training = top is not None
+        self.track = "trained" if self.needs_training else "zero-shot"
+
+    def fit(self, train: Sequence[Item]) -> MasPredictor:
+        if self._top is None:
+            return MasPredictor(self.model)
+        weights = Probe(self.model).fit(train).head_weights
+        return MasPredictor(self.model, heaviest(weights.ravel(), self._top).tolist())
+
+
+def mas_scores(attention: Array) -> Array:
+    """From `[problem, candidate, head]`, each candidate's share of the winning attention.
+
+    A head whose two sides are equal counts for neither.
+    """
+    won = np.where(attention > attention[:, ::-1], attention, 0).sum(-1)
+    total = won.sum(-1, keepdims=True)
+    shares: Array = won / np.where(total > 0, total, 1)
+    return shares

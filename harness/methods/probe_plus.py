@@ -1,0 +1,1 @@
+from harness.methods.probe import Probe as ProbePlus

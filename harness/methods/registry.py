@@ -1,0 +1,103 @@
+"""Builds methods from their names."""
+
+import re
+from collections.abc import Callable
+from importlib.metadata import entry_points
+
+from harness.errors import HarnessError, unknown
+from harness.methods import controls
+from harness.methods.base import Context, Method
+from harness.methods.catalogue import PLUGIN_GROUP, SUMMARIES
+from harness.methods.causal import LmEvalSuffix, Sentence, Suffix
+from harness.methods.knowledge import Ensemble, Knowledge
+from harness.methods.mas import Mas
+from harness.methods.masked import CandidateLikelihood, PseudoLikelihood
+from harness.methods.pretrained import Pretrained
+from harness.methods.probe import Probe
+from harness.methods.probe_plus import ProbePlus
+from harness.models.model import Model
+
+Factory = Callable[[Context], Method]
+
+_ENSEMBLE = "kb+"
+_ATTENTION = re.compile(r"(probe|mas)(?:-top([1-9]\d{0,5}))?")
+_CAUSAL = {"suffix": Suffix, "suffix-lm-eval": LmEvalSuffix, "sentence": Sentence}
+_registered: dict[str, Factory] = {}
+
+
+def register_method(name: str, factory: Factory) -> None:
+    """Make `name` usable wherever a method is named. `factory` builds it from a `Context`."""
+    if _is_built_in(name) or name.startswith(_ENSEMBLE):
+        raise HarnessError(f"{name!r} is a built-in method. Choose another name.")
+    _registered[name] = factory
+
+
+def check_method_name(name: str) -> None:
+    """Refuse an unknown name, before any model is fetched."""
+    name = name.removeprefix(_ENSEMBLE)
+    if not (_is_built_in(name) or name in _registered or name in _plugins()):
+        raise unknown("method", name, [*SUMMARIES, "kb+<method>", *_registered, *_plugins()])
+
+
+def build_method(name: str, context: Context) -> Method:
+    check_method_name(name)
+    if name.startswith(_ENSEMBLE):
+        other = name.removeprefix(_ENSEMBLE)
+        fallback = build_method(other, context)
+        return Ensemble(Knowledge(context.solver), fallback, other)
+    if match := _ATTENTION.fullmatch(name):
+        return _attention_method(name, match[1], int(match[2]) if match[2] else None, context)
+    if name in _CAUSAL:
+        model = context.model_for(name, "causal", likelihoods=True)
+        return _CAUSAL[name](model, context.shots, context.seed)
+
+    def masked() -> Model:
+        return context.model_for(name, "encoder", likelihoods=True)
+
+    match name:
+        case "probe-plus":
+            return ProbePlus(_with_attention(masked()))
+        case "mlm":
+            return CandidateLikelihood(masked())
+        case "pll" | "pll-word":
+            return PseudoLikelihood(masked(), name)
+        case "span-fill":
+            model = context.model_for(name, "encoder-decoder", likelihoods=True)
+            return CandidateLikelihood(model, "span-fill")
+        case "kb":
+            return Knowledge(context.solver)
+        case "first":
+            return controls.PositionRule(controls.from_start)
+        case "nearest":
+            return controls.PositionRule(controls.from_slot)
+    factory: Factory = _registered.get(name) or entry_points(group=PLUGIN_GROUP)[name].load()
+    return factory(context)
+
+
+def _attention_method(name: str, family: str, top: int | None, context: Context) -> Method:
+    model = _with_attention(context.model_for(name, "encoder"))
+    if top is not None and top > (heads := model.facts.layers * model.facts.heads):
+        raise HarnessError(f"{name} asks for {top} heads, and the model has {heads}.")
+    saved = {probe.method: probe for probe in context.probes}
+    if name in saved:
+        return Pretrained(model, saved[name])
+    if family == "mas" and top is not None and "probe" in saved:
+        return Pretrained(model, saved["probe"], mas_top=top)
+    return Probe(model, top) if family == "probe" else Mas(model, top)
+
+
+def _with_attention(model: Model) -> Model:
+    if not (model.facts.layers and model.facts.heads):
+        raise HarnessError(
+            f"{model.identity.name} has no attention heads, which the attention methods read. "
+            "Try --method mlm."
+        )
+    return model
+
+
+def _is_built_in(name: str) -> bool:
+    return name in SUMMARIES or bool(_ATTENTION.fullmatch(name))
+
+
+def _plugins() -> list[str]:
+    return sorted(entry_points(group=PLUGIN_GROUP).names)

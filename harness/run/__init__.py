@@ -1,0 +1,1 @@
+"""Evaluation: from a task, a model and methods to a stored run."""

@@ -1,0 +1,106 @@
+"""The strict protocol: no item is predicted by a method that saw it, its twin or a translation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from harness.errors import HarnessError
+from harness.results.format import Training
+from harness.run.selection import in_languages, languages
+from harness.run.settings import Settings
+from harness.schema import Item, Task
+from harness.splits import (
+    FOLDS,
+    assign_folds,
+    family_fingerprints,
+    fingerprint,
+    limit_items,
+    overlapping_families,
+    sample_families,
+)
+from harness.tasks import load_task
+
+# A probe gains little past this many items, and WinoGrande's 40,398 take hours on a CPU.
+DEFAULT_TRAIN_LIMIT = 5000
+# `--limit` asks for a quick run, so it shrinks the training too, but not below this.
+_LEAST_TRAINING_UNDER_LIMIT = 200
+
+
+class TooLittleTraining(HarnessError):
+    """Too few labelled items are left for a method to be fitted."""
+
+
+class Fold(NamedTuple):
+    train: list[Item]
+    test_families: set[str]
+
+
+@dataclass(frozen=True)
+class TrainingPlan:
+    pool: list[Item]
+    """Every item that some fold trains on."""
+    relatives: Sequence[Item]
+    """The items among which the pool has its twins and translations."""
+    folds: list[Fold]
+    description: Training
+
+    def require(self, method: str, least: int) -> None:
+        if (fewest := min(len(fold.train) for fold in self.folds)) < least:
+            source = self.description
+            raise TooLittleTraining(
+                f"Too little is left to train {method} on: it needs {least} items with answers, "
+                f"and {source.task} leaves {fewest} in {', '.join(source.langs)} once the scored "
+                "items, their twins and their translations are held out. Use --train-task xwino, "
+                "another --train-lang, or a method that needs no training."
+            )
+
+    def fingerprints(self) -> list[str]:
+        return sorted(family_fingerprints(self.pool, self.relatives))
+
+
+def plan_training(task: Task, settings: Settings) -> TrainingPlan:
+    """Folds of the task itself, unless it has a training split or another task is named."""
+    source = load_task(settings.train_task) if settings.train_task else task
+    relatives = source.load_training() if source.load_training else source.items
+    in_folds = relatives is task.items or tuple(relatives) == task.items
+
+    present = languages(relatives)
+    langs = settings.train_lang or (["en"] if "en" in present else present)
+    pool = in_languages(relatives, () if list(langs) == ["all"] else langs, source.name)
+    trained_langs = languages(pool)
+    pool = [item for item in pool if item.answer]
+    if not in_folds:
+        shared = overlapping_families(relatives, {fingerprint(i.problem) for i in task.items})
+        if source.name == task.name:
+            shared |= {item.family for item in task.items}
+        pool = [item for item in pool if item.family not in shared]
+    if settings.limit is not None and settings.train_limit is None:
+        pool = limit_items(pool, max(settings.limit, _LEAST_TRAINING_UNDER_LIMIT))
+    pool = sample_families(pool, settings.train_limit or DEFAULT_TRAIN_LIMIT, settings.seed)
+
+    if in_folds:
+        folds, how = strict_folds(task.items, pool, settings.seed), f"{FOLDS} folds by family"
+    else:
+        folds, how = [Fold(pool, {item.family for item in task.items})], "training split"
+    description = Training(task=source.name, langs=trained_langs, items=len(pool), protocol=how)
+    return TrainingPlan(pool, relatives, folds, description)
+
+
+def strict_folds(items: Sequence[Item], pool: Sequence[Item], seed: int) -> list[Fold]:
+    """Each family of `items` is tested in one fold, which trains on the rest of `pool`."""
+    fold_of = assign_folds(items, seed)
+    # A user's file may repeat a sentence under another family, which would leak just the same.
+    folds_with: dict[str, set[int]] = {}
+    prints = [fingerprint(item.problem) for item in items]
+    for item, mark in zip(items, prints, strict=True):
+        folds_with.setdefault(mark, set()).add(fold_of[item.family])
+    barred: dict[str, set[int]] = {}
+    for item, mark in zip(items, prints, strict=True):
+        barred.setdefault(item.family, set()).update(folds_with[mark])
+    return [
+        Fold(
+            [item for item in pool if fold not in barred[item.family]],
+            {family for family, home in fold_of.items() if home == fold},
+        )
+        for fold in range(FOLDS)
+    ]

@@ -1,0 +1,44 @@
+"""Which items of a task are scored, and in which versions."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from harness.errors import unknown
+from harness.schema import Item, Task, language_code
+from harness.splits import limit_items
+from harness.variants import control_variants, make_variants
+
+
+def languages(items: Iterable[Item]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(item.problem.lang for item in items))
+
+
+def in_languages(items: Sequence[Item], langs: Iterable[str], owner: str) -> list[Item]:
+    """The items in `langs`, or all for none. A language that `owner` lacks is refused."""
+    wanted, present = {language_code(lang) for lang in langs}, languages(items)
+    if absent := wanted - set(present):
+        raise unknown(f"language for {owner}:", min(absent), present)
+    return [item for item in items if not wanted or item.problem.lang in wanted]
+
+
+def scored_items(task: Task, langs: Iterable[str], limit: int | None) -> list[Item]:
+    items = in_languages(task.items, langs, task.name)
+    return items if limit is None else limit_items(items, limit)
+
+
+def with_versions(
+    items: Iterable[Item], seed: int, variants: bool, controls: bool
+) -> tuple[list[Item], dict[str, int]]:
+    """Each item followed by its variants, and how many items got none for each reason."""
+    versions: list[Item] = []
+    reasons: Counter[str] = Counter()
+    for item in items:
+        versions.append(item)
+        if variants:
+            made, reason = make_variants(item, seed)
+            versions += made
+            if reason and not made:
+                reasons[reason] += 1
+        if controls:
+            versions += control_variants(item)
+    return versions, dict(reasons.most_common())
