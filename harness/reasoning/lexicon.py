@@ -23,9 +23,7 @@ class Lexicon:
 
     def classify(self, words: Sequence[Word]) -> Iterator[tuple[int, str]]:
         """Each word's classes. The longest entry wins: "give birth" is no kind of giving."""
-        spellings = [
-            set() if word.party else {word.form.lower(), word.lemma.lower()} for word in words
-        ]
+        spellings = [_spellings(word) for word in words]
         taken: set[int] = set()
         for index, spelling in enumerate(spellings):
             matches = [
@@ -39,6 +37,16 @@ class Lexicon:
                 taken.update(longest)
                 names = {name for places, name in matches if len(places) == len(longest)}
                 yield from ((index, name) for name in sorted(names))
+
+
+def _spellings(word: Word) -> set[str]:
+    if word.party:
+        return set()
+    form, lemma = word.form.lower(), word.lemma.lower()
+    # Lemmatisers cut too much from rare verbs: "ow" for "owed", "drow" for "drowned".
+    if word.tag == "VERB" and form != lemma and form.endswith("ed"):
+        return {form, lemma, form[:-1], form[:-2]}
+    return {form, lemma}
 
 
 def _match(rest: Sequence[str], spellings: Sequence[set[str]], at: int) -> list[int] | None:

@@ -46,6 +46,7 @@ topic(C, X) :- mentions(C, W, X), not mentions(C, V, _) : together(V, W).
 unpeopled(C) :- opens(C), not mentions(C, _, _).
 topic(C, X) :- unpeopled(C), about(C-1, X), not after_relative(C).
 topic(C, X) :- unpeopled(C), after_relative(C), relative_refers(C, X).
+topic(1, first) :- unpeopled(1).
 about(W, X) :- clause(W, C), topic(C, X).
 after_relative(C) :- relative_refers(C, _).
 

@@ -3,12 +3,14 @@
 
 marks_contrast(W) :- class(W, (contrast; concession)).
 marks_contrast(W) :- excepting(W).
-opposed :- marks_contrast(W), part(W, first), mention(M, X), candidate(X), W < M, part(M, X).
+opposed :- marks_contrast(W), part(W, first), mention(M, X), candidate(X), W < M, part(M, X), not joins_again(W, M).
+joins_again(W, M) :- marks_contrast(W), mention(M, _), class(C, (time; cause; result; stop)), connective(C), W < C, C < M.
 opposed :- negator(W), about(W, second), elliptical(W).
-opposed :- parallel.
+opposed :- parallel, mention(M, second), clause_subject(M), class(M-1, (addition; pause; stop)).
+opposed :- class(W, addition), mention(M, first), mention(N, second), M < W, W < N, not lead(N, first), not lead(N, second).
 elliptical(W) :- negator(W), opens(W+1).
 elliptical(W) :- negator(W), mention(W+1, _).
-parallel :- word(V, Lemma), word(W, Lemma), tag(V, (verb; aux)), tag(W, (verb; aux)), next(M, V), next(N, W), mention(M, first), mention(N, second), part(V, first), part(W, second), not class(V, linking).
+parallel :- word(V, Lemma), word(W, Lemma), tag(V, (verb; aux)), tag(W, (verb; aux)), next(M, V), next(N, W), mention(M, first), mention(N, second), part(V, first), part(W, second), Lemma != "be".
 parallel :- tag(A, adj), tag(B, adj), own_subject(A, M), own_subject(B, N), mention(M, first), mention(N, second), part(A, first), part(B, second).
 contrasted :- opposed, not deals_with(_, _).
 
@@ -17,10 +19,20 @@ ill(W) :- class(W, (trouble; need; harm; vice)).
 well(W) :- class(W, (help; give; generous; virtue; fortune; means; plenty)), not ill(W).
 well(W) :- favour(W, given, _).
 well(W) :- has(W), not class(V, good) : together(W, V).
-general_worth(W, -2) :- ill(W).
-general_worth(W, 2) :- well(W).
-general_worth(W, -2) :- class(W, bad), not well(W), not negator(W).
-general_worth(W, 2) :- class(W, good), not ill(W), not class(W, neutral).
+well(W) :- class(W, service), agent(W, _).
+bad_word(W) :- ill(W), not remedied(W), not negator(W).
+bad_word(W) :- class(W, bad), not well(W), not remedied(W), not negator(W), not stake(W, _).
+good_word(W) :- well(W).
+good_word(W) :- class(W, good), not ill(W), not class(W, neutral), not tag(W, adp).
+% Bad outweighs good in one clause: "bad manners", "a hard time winning".
+soured(W) :- bad_word(B), together(B, W).
+soured(W) :- bad_word(B), together(W, B), not aside(B).
+% What follows a preposition is mostly circumstance: "was fine in the crash".
+aside(W) :- tag(P, adp), together(P, W), not opens(P).
+general_worth(W, -1) :- bad_word(W), aside(W).
+general_worth(W, -2) :- bad_word(W), not aside(W).
+general_worth(W, 1) :- good_word(W), not soured(W), aside(W).
+general_worth(W, 2) :- good_word(W), not soured(W), not aside(W).
 worth(W, N) :- stake(W, N).
 worth(W, N) :- general_worth(W, N), not stake(W, _), not set_aside(W), not negator(W).
 

@@ -14,13 +14,18 @@ goal(Y) :- source(X), other(X, Y).
 slot_balance(N) :- N = #sum { P, W : pull(slot, W, P) }.
 source(slot) :- slot_balance(N), N > 0.
 goal(slot) :- slot_balance(N), N < 0.
+% Faint cues alone are right little more often than chance.
+slot_is_clear :- slot_balance(N), weight(possible, Least), |N| >= Least.
 
-% The roles to report: those on the side that won.
+% The roles to report: those on the side that won, unless something else has settled the matter.
 on_side(X, source) :- source(X).
 on_side(X, goal) :- goal(X).
 clear_cue(X) :- cue(X, Role, _, Strength), Strength != faint, side(Role, Side), on_side(X, Side).
-role(X, Role, W) :- cue(X, Role, W, Strength), Strength != faint, side(Role, Side), on_side(X, Side), not compared.
-role(X, Role, W) :- cue(X, Role, W, faint), side(Role, Side), on_side(X, Side), not clear_cue(X), not compared.
+role(X, Role, W) :- cue(X, Role, W, Strength), Strength != faint, side(Role, Side), on_side(X, Side), not settled(X).
+role(X, Role, W) :- cue(X, Role, W, faint), side(Role, Side), on_side(X, Side), not clear_cue(X), not settled(X).
+
+settled(X) :- compared, on_side(X, _).
 
 #defined compared/0.
 #show role/3.
+#show balance/1. #show slot_balance/1.

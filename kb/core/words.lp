@@ -6,7 +6,7 @@ candidate(first; second).
 other(first, second; second, first).
 token(W) :- tag(W, _).
 
-possessive(W) :- word(W+1, ("'s"; "'")), not tag(W+1, (aux)), token(W).
+possessive(W) :- word(W+1, ("'s"; "'")), not tag(W+1, aux), token(W).
 possessive(W) :- dep(_, nmod_poss, W), not mention(W, first), not mention(W, second), not class(W+1, determiner), not tag(W+1, adp).
 
 % Taggers mistake "thanks", "loans" and "helps" for nouns.
@@ -23,6 +23,6 @@ next(W, N+1) :- next(W, N), skipped(N), token(N+1).
 preposition(W, P) :- word(W-1, P), tag(W-1, (adp; part; sconj)), mention(W, _).
 preposition(W, P) :- dep(W, case, C), word(C, P), C < W, mention(W, _).
 
-passive(V) :- dep(V, aux_pass, _), form(V, past).
-passive(V) :- class(B, linking), next(B, V), form(V, past).
+passive(V) :- dep(V, aux_pass, _), form(V, past), not class(V, means).
+passive(V) :- class(B, linking), next(B, V), form(V, past), not class(V, means).
 passive(V) :- form(V, past), word(V+1, "by"), mention(V+2, _).

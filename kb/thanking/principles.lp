@@ -23,6 +23,9 @@ principle("judgement", (judges; refuses), cause, (grateful; ungrateful), latter)
 principle("judgement", (judges; refuses), cause, receiving_good, former).
 says("judgement", "people are judged, and refused favours, by the thanks that they give.").
 
+principle("reward", does_good_to, cause, deserving, latter).
+says("reward", "people do good to those who deserve thanks.").
+
 principle("sides", owes, no_cause, owing, former).
 principle("sides", owes, no_cause, being_owed, latter).
 says("sides", "whoever did the favour is owed, and whoever needed it owes.").

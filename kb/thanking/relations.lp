@@ -3,12 +3,14 @@
 thanks_vote(X, W) :- thanks_role(X, thanker, W), candidate(X).
 thanks_vote(X, W) :- thanks_role(Y, being_thanked, W), other(X, Y).
 thanks_between :- thanks_vote(_, _).
+settled(X) :- thanks_between, candidate(X).
 thanker(X) :- thanks_vote(X, _), other(X, Y), not thanks_vote(Y, _).
 
 % A contrast is read as a favour when the slot is grateful for one.
 for_a_favour :- slot_thanks, slot_part(W), class(W, aid), not thanks_between, not link(cause).
 for_a_favour :- slot_thanks, cue(X, (helper; giver), _, explicit), candidate(X), not thanks_between, not link(cause).
-compared :- contrasted, not for_a_favour.
+for_a_favour :- slot_thanks, thanks_role(slot, thanker, W), object_pronoun(W+1), not thanks_between, not link(cause).
+compared :- contrasted, above(_, _), not for_a_favour.
 compared :- thanks_vote(first, _), thanks_vote(second, _), opposed.
 relation(X, is_better_placed_than, Y) :- compared, above(X, Y).
 
@@ -19,11 +21,10 @@ explains_gratitude :- thanks_role(X, thanker, _), candidate(X), link(cause).
 stake(W, 4) :- explains_gratitude, slot_word(need, W).
 stake(W, -4) :- explains_gratitude, slot_word(plenty, W).
 
-relation(X, gives_thanks_to, Y) :- thanker(X), other(X, Y), not compared.
+relation(X, gives_thanks_to, Y) :- thanker(X), other(X, Y), people, not compared.
 relation(X, owes, Y) :- relation(X, gives_thanks_to, Y), link(sequel).
 
-favour_between :- not thanks_between, not compared, not judging(_), named(first), named(second).
-favour_between :- not thanks_between, not compared, not judging(_), deals_with(_, _).
+favour_between :- not thanks_between, not compared, not judging(_), people.
 relation(X, owes, Y) :- favour_between, goal(X), source(Y), other(X, Y), not link(cause).
 relation(X, does_good_to, Y) :- favour_between, source(X), goal(Y), other(X, Y), link(cause), not refuses(X).
 
