@@ -1,0 +1,56 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from harness.models.encoding import Encoder
+from harness.models.queries import STRADDLES, AttentionQuery, ScoreQuery, UnusableText
+from harness.schema import Span
+from tests import tiny
+
+UNIGRAM = tiny.tokenizer_for("xlm-roberta")
+NOISE = st.lists(st.sampled_from(["…", "（", "），", "e\u0301", "ﬁ", "ｶﾞ", " ", "  ", "x"])).map(
+    "".join
+)
+
+
+def span_of(word, text):
+    return Span(text.index(word), text.index(word) + len(word))
+
+
+@given(NOISE, NOISE, NOISE)
+def test_spans_survive_normalisation(before, between, after):
+    text = f"{before}Q{between}Z{after}Y"
+    query = AttentionQuery(text, span_of("Y", text), (span_of("Q", text), span_of("Z", text)))
+    [read] = Encoder(UNIGRAM).attention([query])
+    tokens = UNIGRAM.convert_ids_to_tokens(read.input.ids)
+    found = [[tokens[place] for place in places] for places in (*read.candidates, read.source)]
+    assert found == [["Q"], ["Z"], ["Y"]]
+
+
+def test_a_token_across_the_slots_edge_is_scored_and_flagged():
+    text = "ケンが来た。彼は早い。"
+    [plan] = Encoder(UNIGRAM).scores([ScoreQuery(text, span_of("彼", text), "masked")])
+    assert UNIGRAM.convert_ids_to_tokens(plan.reads[0].targets) == ["彼は"]
+    assert plan.flags == [STRADDLES]
+
+
+@pytest.mark.parametrize(
+    ("template", "roles", "start"),
+    [
+        ("<s> $A", {}, "<s>"),
+        (None, {}, "<s>"),
+        (None, {"bos_token": None}, "</s>"),
+        (None, {"bos_token": None, "eos_token": None}, "Ċ"),
+    ],
+)
+def test_one_start_token_and_the_first_word_is_scored(template, roles, start):
+    tokenizer, text = tiny.byte_pairs(template, **roles), "Mara left."
+    [plan] = Encoder(tokenizer).scores([ScoreQuery(text, Span(0, len(text)), "causal")])
+    own = tokenizer.encode(text, add_special_tokens=False)
+    assert list(plan.reads[0].targets) == own
+    assert list(plan.reads[0].input.ids) == [tokenizer.convert_tokens_to_ids(start), *own[:-1]]
+
+
+def test_a_span_with_no_token_is_refused():
+    with pytest.raises(UnusableText, match="no token"):
+        Encoder(tiny.tokenizer_for("bert")).scores([ScoreQuery("a \u200b b", Span(2, 3), "masked")])
