@@ -14,7 +14,7 @@ from harness.errors import HarnessError, unknown
 from harness.schema import Item, Task, language_code
 from harness.tasks.reading import read_items, too_small_to_train
 from harness.tasks.records import DEFAULT_LANG, REQUIRED
-from harness.tasks.tables import record_row, within_limit
+from harness.tasks.rows import is_header, record_row, within_limit
 
 PREFIX = "hf:"
 
@@ -45,6 +45,8 @@ def load_hub_task(name: str, split: str | None) -> Task:
 
     def read(part: str, id_prefix: str = "") -> Sequence[Item]:
         source = f"{name} ({part})"
+        if not is_header(next(iter(splits[part]), REQUIRED)):
+            raise HarnessError(f"{source} needs the columns sentence, option1 and option2.")
         rows = (record_row(f"{source}, row {n}", row) for n, row in enumerate(splits[part], 1))
         return read_items(within_limit(rows, source), lang, id_prefix).complete()
 

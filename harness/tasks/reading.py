@@ -9,9 +9,9 @@ from harness.content.hashing import digest
 from harness.errors import HarnessError
 from harness.schema import Item
 from harness.tasks.records import COLUMNS, DEFAULT_LANG, VARIANT_COLUMNS, item_from_record
-from harness.tasks.tables import Row
+from harness.tasks.rows import Row
 from harness.tasks.twins import letters, link_relatives, mark_pairs
-from harness.tasks.xwino import parse_row
+from harness.tasks.xwino import parse_row, with_xwino_annotations
 
 _LOG = logging.getLogger(__name__)
 _FAULTS_SHOWN = 5
@@ -68,7 +68,9 @@ def read_items(rows: Sequence[Row], lang: str = DEFAULT_LANG, id_prefix: str = "
         else:
             items.append(item)
             places[item.id] = row.place
-    if "answer" not in in_use and not faults:
+    if all(row.xwino for row in rows):
+        items = with_xwino_annotations(items)
+    elif "answer" not in in_use and not faults:
         _note_unused_columns(rows[0])
     return Reading(mark_pairs(link_relatives(items)), list(places.values()), faults)
 

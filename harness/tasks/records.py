@@ -28,7 +28,8 @@ MAX_CHARACTERS = 50_000
 _SLOT = re.compile(r"[\[［]\s*(?P<pronoun>[^\[\]［］\s][^\[\]［］]*)[\]］]|[_＿]+")
 _INSIDE_WORD = re.compile(r"(?<=[A-Za-z0-9])_+[A-Za-z0-9]")
 _LANGUAGE_CODE = re.compile(r"[a-z]{2,3}([-_][a-z0-9]{1,8})*")
-_NOT_TEXT = re.compile("[\0\ud800-\udfff\ufffd]")
+_NOT_TEXT = re.compile("[\0-\x08\x0e-\x1f\x7f\ud800-\udfff\ufffd]")
+_PLAIN_SPACES = str.maketrans("\u00a0\u202f", "  ")
 _NUMBERED: Mapping[str, Choice] = {"1": 1, "2": 2}
 
 
@@ -98,6 +99,10 @@ def item_record(item: Item) -> dict[str, str | int | None]:
     }
 
 
+def has_slot(text: str) -> bool:
+    return bool(_SLOT.search(text))
+
+
 def _problem(text: str, slot: Span, option1: str, option2: str, lang: str) -> Problem:
     one, two = locate(text, (option1, option2), lang, slot)
     return Problem(lang, text, slot, (Candidate(option1, one), Candidate(option2, two)))
@@ -110,7 +115,7 @@ def _checked(column: str, text: str) -> str:
         raise HarnessError(f"The {column} holds U+{ord(damage[0]):04X}, a sign of damaged text.")
     if not text.strip():
         raise HarnessError(f"The {column} is empty. Fill it in, or remove the row.")
-    return unicodedata.normalize("NFC", text.strip())
+    return unicodedata.normalize("NFC", text.strip().translate(_PLAIN_SPACES))
 
 
 def _find_slot(sentence: str) -> re.Match[str]:
@@ -131,7 +136,7 @@ def _answer(cell: str, problem: Problem) -> Choice | None:
     if not cell:
         return None
     written = unicodedata.normalize("NFKC", cell).casefold()
-    number = re.fullmatch(r"0*([12])([.,]0*)?", written)
+    number = re.fullmatch(r"0*([12])([.,]0*)?(e\+?0+)?", written)
     meanings = {_NUMBERED[number[1]]} if number else set()
     for choice, candidate in zip(_NUMBERED.values(), problem.candidates, strict=True):
         if written == unicodedata.normalize("NFKC", candidate.text).casefold():

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 
 from harness.schema import Item, Problem
 from harness.variants.text import is_unspaced
@@ -96,7 +96,8 @@ def _lookalikes(problems: dict[int, Problem]) -> tuple[list[Link], list[Link]]:
             neighbour, its_options, its_units = previous[problem.lang]
             if its_options == options or _similar(units, its_units):
                 adjacent.append((neighbour, n))
-        distant += [(other, n) for other, others in recent[options] if _similar(units, others)]
+        alike = (other for other, others in reversed(recent[options]) if _similar(units, others))
+        distant += [(other, n) for other in islice(alike, 1)]
         previous[problem.lang] = (n, options, units)
         recent[options].append((n, units))
     return adjacent, distant

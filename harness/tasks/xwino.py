@@ -6,7 +6,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from harness.schema import Candidate, Choice, Item, Problem, Span, Task, language_code
+from harness.content.paths import bundled
+from harness.schema import Candidate, Choice, Item, Problem, Span, Switching, Task, language_code
+from harness.splits import fingerprint
 from harness.tasks.manifest import Manifest
 
 _NLTK_QUOTES = ("``", "''")
@@ -19,15 +21,12 @@ _BARE_PRONOUN = re.compile(r"彼女?|\w+")
 
 def load_xwino(manifest: Manifest, split: str) -> Task:
     lines = manifest.download("dataset.tsv").read_text("utf-8").removesuffix("\n").split("\n")
-    with (manifest.folder / "annotations.tsv").open(encoding="utf-8", newline="") as file:
-        annotations = list(csv.DictReader(file, delimiter="\t"))
     items = []
-    for line, notes in zip(lines, annotations, strict=True):
+    for line, notes in zip(lines, _annotations(), strict=True):
         problem, answer = parse_row(line.split("\t"))
-        flags = tuple(filter(None, notes["flags"].split(",")))
-        defective = not _REPAIRABLE.issuperset(flags)
+        flags = _flags(notes)
         if split == "clean":
-            if defective:
+            if _is_defective(notes):
                 continue
             problem, flags = _trim_spans(problem, flags), ()
         items.append(
@@ -38,10 +37,26 @@ def load_xwino(manifest: Manifest, split: str) -> Task:
                 notes["twin_group"],
                 notes["family"],
                 tags=tuple(flag.replace("_", "-") for flag in flags),
-                switching="never" if defective or notes["names"] in _UNSAFE_NAMES else "names",
+                switching=_switching(notes),
             )
         )
     return manifest.task(split, items)
+
+
+def with_xwino_annotations(items: Sequence[Item]) -> list[Item]:
+    """Give XWINO's sentences, wherever they were read, its families and its rules for switching.
+
+    Most of its rows do not say what they translate, and folds would leak without knowing.
+    """
+    by_sentence = {notes["fingerprint"]: notes for notes in _annotations()}
+    annotated, renamed = list(items), {}
+    for n, item in enumerate(items):
+        if notes := by_sentence.get(fingerprint(item.problem)):
+            family = f"xwino-{notes['family']}"
+            annotated[n] = replace(item, family=family, switching=_switching(notes))
+            if item.family:
+                renamed[item.family] = family
+    return [replace(item, family=renamed.get(item.family, item.family)) for item in annotated]
 
 
 def parse_row(cells: Sequence[str]) -> tuple[Problem, Choice]:
@@ -61,6 +76,23 @@ def parse_row(cells: Sequence[str]) -> tuple[Problem, Choice]:
     both = (Candidate(str(one[0]), span(one[1])), Candidate(str(two[0]), span(two[1])))
     problem = Problem(language_code(lang), text, span(json.loads(pronoun)[1]), both)
     return problem, 1 if one[3] else 2
+
+
+def _annotations() -> list[dict[str, str]]:
+    with bundled("tasks", "xwino", "annotations.tsv").open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+def _flags(notes: dict[str, str]) -> tuple[str, ...]:
+    return tuple(filter(None, notes["flags"].split(",")))
+
+
+def _is_defective(notes: dict[str, str]) -> bool:
+    return not _REPAIRABLE.issuperset(_flags(notes))
+
+
+def _switching(notes: dict[str, str]) -> Switching:
+    return "never" if _is_defective(notes) or notes["names"] in _UNSAFE_NAMES else "names"
 
 
 def _align(text: str, tokens: Sequence[str]) -> list[tuple[int, int]]:
