@@ -16,6 +16,7 @@ from harness.cli import (
     resolve,
     show,
     validate,
+    variants,
 )
 from harness.cli.console import err, out
 from harness.errors import HarnessError
@@ -50,6 +51,7 @@ app.command("cache")(cache.cache)
 app.command("compare")(compare.compare)
 app.add_typer(leaderboard.app, name="leaderboard")
 app.command("validate")(validate.validate)
+app.command("variants")(variants.variants)
 app.command("domain")(domain.domain)
 
 

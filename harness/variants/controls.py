@@ -1,4 +1,4 @@
-"""Inputs that lack what is needed to answer (Elazar et al. 2021). Success on them is an artefact."""
+"""Inputs that lack what an answer needs (Elazar et al. 2021). Success on them is an artefact."""
 
 import re
 from dataclasses import replace
@@ -6,7 +6,7 @@ from dataclasses import replace
 from harness.schema import CONTROLS, Candidate, Item, Problem, Span
 from harness.variants.grammars import grammar_of
 from harness.variants.rewriting import Edit, Rewrite
-from harness.variants.text import occurrences
+from harness.variants.text import occurrences, word_before
 
 _PUNCTUATION = re.compile(r"[.,;:!?]+(?!\w)|[。，、；：！？]+")
 _POSSESSIVE = re.compile(r"['’]s?(?!\w)")
@@ -49,8 +49,7 @@ def _without_candidates(problem: Problem) -> Problem:
                 removed.add(next(at for at in range(position - 1, -1, -1) if at not in removed))
             kept = character
     rewrite = Rewrite(text, (Edit(Span(at, at + 1), "") for at in removed))
-    one, two = (Candidate(candidate.text, None) for candidate in problem.candidates)
-    return Problem(problem.lang, rewrite.text, rewrite.moved(problem.slot), (one, two))
+    return rewrite.problem(problem, (Candidate(option, None) for option, _ in problem.candidates))
 
 
 def _clause(problem: Problem) -> Problem:
@@ -58,7 +57,9 @@ def _clause(problem: Problem) -> Problem:
     text, slot = problem.text, problem.slot
     connectives = grammar_of(problem.lang).words["connectives"]
     cuts = {0, len(text), *(mark.end() for mark in _PUNCTUATION.finditer(text))}
-    cuts.update(span.start for word in connectives for span in occurrences(text, word))
+    starts = (span.start for word in connectives for span in occurrences(text, word))
+    # Two in a row are one connective: "and so", "потому что".
+    cuts.update(start for start in starts if word_before(text, start) not in connectives)
     start = max(cut for cut in cuts if cut <= slot.start)
     end = min(cut for cut in cuts if cut >= slot.end)
     start = min(slot.start, end - len(text[start:end].lstrip()))

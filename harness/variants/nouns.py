@@ -1,6 +1,5 @@
 """The switch of candidates that are not both names, for tasks that ask for it."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 from harness.schema import Candidate, Problem, Span
@@ -12,82 +11,78 @@ from harness.variants.text import capitalised, fold, lead, occurrences, starts_s
 
 
 class _Phrase(NamedTuple):
+    option: str
+    article: str
+    """The option's, with its space."""
     noun: str
-    """Without its article, as it is written in mid-sentence."""
+    """The rest of the option, as it is written in mid-sentence."""
     determiner: str
-    """The one before the candidate's own mention, with its space."""
+    """The word before the candidate's own mention, if it is one, with its space."""
     span: Span
     mentions: list[Span]
 
 
-def switch_phrases(problem: Problem, grammar: Grammar) -> Problem:
-    """Swap every mention. Determiners stay in place, unless only one candidate has one."""
+def switch_phrases(problem: Problem, wholes: tuple[Span, Span], grammar: Grammar) -> Problem:
+    """Swap every mention. Articles stay in place if both candidates have one."""
     text = problem.text
-    one, two = _phrases(problem, grammar)
-    carried = bool(one.determiner) != bool(two.determiner)
-    edits, own_spans = [], []
+    one, two = _phrases(problem, wholes, grammar)
+    # "his son" must not become "his man" when the options are "the man" and "the son".
+    owned = [p for p in (one, two) if p.article and not _is_article(p.determiner, grammar)]
+    carried = bool(one.determiner) != bool(two.determiner) or (
+        len(owned) == 1 and bool(owned[0].determiner)
+    )
+    edits = []
     for old, new in ((one, two), (two, one)):
-        phrase = new.determiner + new.noun if carried else new.noun
+        determiner = new.article if new in owned and new.determiner else new.determiner
+        phrase = determiner + new.noun if carried else new.noun
         for mention in old.mentions:
             start = mention.start - (len(_determiner(text, mention, grammar)) if carried else 0)
-            span = Span(start, mention.end)
             opens = starts_sentence(text, start) and not text[start].islower()
-            edits += grammar.edits(text, span, capitalised(phrase) if opens else phrase)
-            if mention == old.span:
-                own_spans.append(span)
+            written = capitalised(phrase) if opens else phrase
+            edits += grammar.edits(text, Span(start, mention.end), written)
     rewrite = Rewrite(text, edits)
     candidates = []
-    for span, new, (option, _) in zip(own_spans, (two, one), problem.candidates[::-1], strict=True):
-        moved = rewrite.moved(span)
-        noun = Span(moved.end - len(new.noun), moved.end)
-        has_article = grammar.split_article(option)[0]
-        candidates.append(
-            Candidate(option, grammar.with_article(rewrite.text, noun) if has_article else noun)
-        )
-    return replace(
-        problem,
-        text=rewrite.text,
-        slot=rewrite.moved(problem.slot),
-        candidates=(candidates[0], candidates[1]),
-    )
+    for old, new in ((one, two), (two, one)):
+        end = rewrite.moved(old.span).end
+        span = Span(end - len(new.noun), end)
+        whole = grammar.with_article(rewrite.text, span) if new.article else span
+        candidates.append(Candidate(new.option, whole))
+    return rewrite.problem(problem, candidates)
 
 
-def _phrases(problem: Problem, grammar: Grammar) -> list[_Phrase]:
-    text = problem.text
-    nouns = [grammar.split_article(grammar.mid_sentence(problem, index))[1] for index in (0, 1)]
-    found = [
-        [
-            span
-            for span in occurrences(text, noun)
-            if not span.overlaps(problem.slot)
-            and (
-                starts_sentence(text, span.start) or text[span.start].islower() == noun[0].islower()
-            )
-        ]
-        for noun in nouns
-    ]
+def _phrases(problem: Problem, wholes: tuple[Span, Span], grammar: Grammar) -> list[_Phrase]:
+    parts = [grammar.split_article(grammar.mid_sentence(problem, index)) for index in (0, 1)]
+    found = [_mentions(problem, noun) for _, noun in parts]
     phrases = []
-    for noun, (_, whole), spans, rivals in zip(
-        nouns, problem.candidates, found, found[::-1], strict=True
-    ):
-        mentions = outside(spans, rivals)
-        own = next((span for span in mentions if whole and span.end == whole.end), None)
+    for index, (article, noun) in enumerate(parts):
+        mentions = outside(found[index], found[1 - index])
+        own = next((span for span in mentions if span.end == wholes[index].end), None)
         if own is None:
             raise Refusal(Reason.UNCLEAR_FORM)
-        phrases.append(_Phrase(noun, fold(_determiner(text, own, grammar)), own, mentions))
+        option, determiner = problem.candidates[index].text, _determiner(problem.text, own, grammar)
+        phrases.append(_Phrase(option, fold(article), noun, fold(determiner), own, mentions))
     everyone = sorted(phrases[0].mentions + phrases[1].mentions)
     if any(map(Span.overlaps, everyone, everyone[1:])):
         raise Refusal(Reason.NESTED)
     return phrases
 
 
+def _mentions(problem: Problem, noun: str) -> list[Span]:
+    text, lower = problem.text, noun[0].islower()
+    return [
+        span
+        for span in occurrences(text, noun)
+        if not span.overlaps(problem.slot)
+        and (text[span.start].islower() == lower or starts_sentence(text, span.start))
+    ]
+
+
 def _determiner(text: str, span: Span, grammar: Grammar) -> str:
     before = lead(text, span.start)
-    word = fold(before).strip()
-    listed = word in grammar.words["articles"] or word in grammar.words["determiners"]
     # In "said that Ann" and "gave her Ann's book", the word is not the name's determiner.
-    return (
-        before
-        if listed and (text[span.start].islower() or word in grammar.words["articles"])
-        else ""
-    )
+    other = text[span.start].islower() and fold(before).strip() in grammar.words["determiners"]
+    return before if other or _is_article(before, grammar) else ""
+
+
+def _is_article(word: str, grammar: Grammar) -> bool:
+    return fold(word).strip() in grammar.words["articles"]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from harness.schema import Span
+from harness.schema import Candidate, Problem, Span
 
 
 class Edit(NamedTuple):
@@ -24,11 +24,12 @@ class Rewrite:
 
     def moved(self, span: Span) -> Span:
         """Where a span of the old text lies now. Its ends must not be inside an edit."""
-        start, end = (
-            position
-            + sum(
-                len(new) - (old.end - old.start) for old, new in self._edits if old.end <= position
-            )
-            for position in span
-        )
-        return Span(start, end)
+        return Span(*map(self._moved, span))
+
+    def problem(self, old: Problem, candidates: Iterable[Candidate]) -> Problem:
+        one, two = candidates
+        return Problem(old.lang, self.text, self.moved(old.slot), (one, two))
+
+    def _moved(self, position: int) -> int:
+        earlier = (edit for edit in self._edits if edit.span.end <= position)
+        return position + sum(len(new) - (end - start) for (start, end), new in earlier)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from harness.schema import RENAMES, SWITCH, Item, Problem
 from harness.variants.grammars import grammar_of
-from harness.variants.names import cast_of
+from harness.variants.names import draw_names, with_names
 from harness.variants.nouns import switch_phrases
+from harness.variants.people import find_people
 from harness.variants.refusals import Reason, Refusal
 
 VARIANTS_VERSION = "1"
@@ -41,13 +42,12 @@ def _problems(item: Item, seed: int) -> list[Problem]:
     if one.overlaps(two) or problem.slot.overlaps(one) or problem.slot.overlaps(two):
         raise Refusal(Reason.NESTED)
     try:
-        cast = cast_of(problem, grammar)
-        return [cast.switched(), *cast.renamed(seed, len(RENAMES))]
+        people = find_people(problem, (one, two), grammar)
+        switched = tuple(person.name.text for person in reversed(people))
+        casts = [switched, *draw_names(problem.text, people, grammar, seed, len(RENAMES))]
+        return [with_names(problem, people, names, grammar) for names in casts]
     except Refusal as refusal:
-        if (
-            item.switching == "always"
-            and grammar.swaps_nouns
-            and refusal.reason != Reason.GENDER_CLASH
-        ):
-            return [switch_phrases(problem, grammar)]
-        raise
+        asked = item.switching == "always" and grammar.swaps_nouns
+        if not asked or refusal.reason == Reason.GENDER_CLASH:
+            raise
+    return [switch_phrases(problem, (one, two), grammar)]

@@ -151,6 +151,10 @@ class Grammar:
     def name_mentions(self, text: str, name: Name) -> list[Span]:
         return [span for span in occurrences(text, name.text) if span.of(text) == name.text]
 
+    def is_derived(self, text: str, name: Name) -> bool:
+        """Whether the text also has the name inside a word that no rule can rebuild."""
+        return False
+
     def runs_on(self, text: str, span: Span) -> bool:
         """Whether a mention in a script without spaces is only a part of someone's name."""
         return any(

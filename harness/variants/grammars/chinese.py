@@ -34,6 +34,11 @@ class Chinese(Grammar):
         titles = [(self._frame(name.text) or "").partition("{}")[2] for name in (one, two)]
         return titles[0] == titles[1]
 
+    def is_derived(self, text: str, name: Name) -> bool:
+        """Whether 王志刚 also appears as 志刚."""
+        given = self._given_name(name.text) or ""
+        return len(given) > 1 and text.count(given) > text.count(name.text)
+
     def runs_on(self, text: str, span: Span) -> bool:
         longer = text[span.start : span.end + 1]
         # A longer name that is not a candidate shows itself by a distinctive last character.

@@ -3,7 +3,7 @@
 import re
 
 from harness.schema import Problem, Span
-from harness.variants.grammars.base import UNCERTAIN, UNGRAMMATICAL, Filled, Grammar
+from harness.variants.grammars.base import UNCERTAIN, UNGRAMMATICAL, Filled, Grammar, Name
 from harness.variants.rewriting import Edit
 from harness.variants.text import cased_like, fold, word_after, word_before
 
@@ -22,9 +22,9 @@ class English(Grammar):
         if possessive:
             plural = phrase.endswith("s") and (pronoun.startswith("their") or phrase.islower())
             suffix = ("'" if plural and not phrase.endswith("ss") else "'s") + suffix
-        elif pronoun == "they" and not self.is_plural(phrase):
-            if fold(word_after(suffix.lstrip("'’"), 0)) in self.words["plural_verbs"]:
-                flags = (UNGRAMMATICAL,)
+        verb = fold(word_after(suffix.lstrip("'’"), 0))
+        if pronoun == "they" and verb in self.words["plural_verbs"] and not self.is_plural(phrase):
+            flags = (UNGRAMMATICAL,)
         return Filled(prefix, phrase, suffix, flags)
 
     def is_plural(self, phrase: str) -> bool:
@@ -37,6 +37,11 @@ class English(Grammar):
         if fold(before) not in ("a ", "an "):
             return before
         return cased_like(before, "an " if _VOWEL_SOUND.match(fold(phrase)) else "a ")
+
+    def is_derived(self, text: str, name: Name) -> bool:
+        """Whether the text has a plural, or a possessive without its apostrophe: Bobs."""
+        longer = name._replace(text=f"{name.text}s")
+        return not self.name(longer.text, None) and bool(self.name_mentions(text, longer))
 
     def edits(self, text: str, span: Span, phrase: str) -> list[Edit]:
         edits = super().edits(text, span, phrase)

@@ -65,30 +65,24 @@ class Romance(Grammar):
     def _missing_article(self, problem: Problem, index: int) -> str:
         """The definite article for a bare noun, going by its mention or else by the pronoun."""
         phrase, span = problem.candidates[index]
-        first = fold(word_after(phrase, 0))
-        if self.mid_sentence(problem, index)[:1].isupper() or first in self.words["determiners"]:
+        first, pronoun = fold(word_after(phrase, 0)), fold(problem.pronoun)
+        is_proper = self.mid_sentence(problem, index)[:1].isupper()
+        if is_proper or first in self.words["determiners"] or first in self._definite:
             return ""
-        if first in self._definite:
-            return ""
-        clues = (
-            [fold(problem.pronoun)]
-            if fold(problem.pronoun) not in self.words["possessives"]
-            else []
-        )
-        if span:
-            clues[:0] = word_before(problem.text, span.start), word_after(span.of(problem.text), 0)
-        return next(
-            (self._definite[clue] for clue in map(fold, clues) if clue in self._definite), ""
-        )
+        text = problem.text
+        clues = [word_before(text, span.start), fold(word_after(text, span.start))] if span else []
+        # A possessive agrees with what is owned.
+        if pronoun not in self.words["possessives"]:
+            clues.append(pronoun)
+        return next((self._definite[clue] for clue in clues if clue in self._definite), "")
 
     def _contracted(self, prefix: str, article: str, noun: str) -> str | None:
         """The prefix with its last word and the article fused, as in `du` or `pela`."""
         written = lead(prefix, len(prefix))
         word = fold(written).strip()
         article = self.link(f"{article} ", noun).strip()
-        fused = self.rules.tables["contractions"].get(
-            f"{self._full_forms.get(word, word)} {article}"
-        )
+        pair = f"{self._full_forms.get(word, word)} {article}"
+        fused = self.rules.tables["contractions"].get(pair)
         return f"{prefix[: -len(written)]}{cased_like(written, fused)} " if fused else None
 
     def _with(self, prefix: str, article: str, noun: str) -> str:

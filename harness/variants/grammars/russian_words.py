@@ -1,35 +1,11 @@
-"""Russian word forms: listed names by rule, and other words through pymorphy3."""
+"""Russian word forms, through pymorphy3, which is loaded on first use."""
 
 from functools import cache, lru_cache
 from typing import Any
 
-from harness.variants.language import Gender
-from harness.variants.text import fold
+from harness.variants.text import fold, word_after
 
-CASES = ("nomn", "gent", "datv", "accs", "ablt", "loct")
 _MINOR_CASES = {"gen2": "gent", "acc2": "accs", "loc2": "loct"}
-_VOWELS = "аеёиоуыэюя"
-_HUSHING = "жшчщ"
-
-
-def name_forms(name: str, gender: Gender) -> tuple[str, ...]:
-    """A regular given name in each of `CASES`."""
-    stem, last = name[:-1], name[-1]
-    if name.endswith("ия"):
-        endings = "я и и ю ей и"
-    elif last == "я":
-        endings = "я и е ю ей е"
-    elif last == "а" and stem[-1] not in _VOWELS:
-        genitive = "и" if stem[-1] in f"гкх{_HUSHING}" else "ы"
-        endings = f"а {genitive} е у {'ей' if stem[-1] in f'ц{_HUSHING}' else 'ой'} е"
-    elif gender == "female" or last in _VOWELS:
-        return (name,) * len(CASES)
-    elif last in "йь":
-        endings = f"{last} я ю я ем {'и' if name.endswith('ий') else 'е'}"
-    else:
-        instrumental = "ем" if last in f"ц{_HUSHING}" else "ом"
-        return tuple(name + ending for ending in ("", "а", "у", "а", instrumental, "е"))
-    return tuple(stem + ending for ending in endings.split())
 
 
 @cache
@@ -79,3 +55,10 @@ def agreeing(adjective: str, noun: Any) -> str | None:
     wanted = {case, "plur"} if plural else {case, "sing", str(noun.tag.gender or "masc")}
     form = parses(adjective)[0].inflect(wanted)
     return str(form.word) if form else None
+
+
+def past_adverbs(text: str, position: int) -> str:
+    """The next word that is not an adverb or a particle. Empty if punctuation comes first."""
+    while (word := word_after(text, position)) and parses(word)[0].tag.POS in {"PRCL", "ADVB"}:
+        position = text.index(word, position) + len(word)
+    return word
