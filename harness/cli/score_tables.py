@@ -37,9 +37,11 @@ _ROBUSTNESS: Figures = {
     "first": lambda score: percent(score.first_floor),
 }
 _CONTROLS: Figures = {
-    "full sentence": lambda score: percent(score.accuracy),
+    "full": lambda score: percent(score.accuracy),
     "no candidates": lambda score: percent(score.no_candidates_accuracy),
-    "partial sentence": lambda score: percent(score.partial_sentence_accuracy),
+    "coverage": lambda score: percent(score.no_candidates_coverage),
+    "partial": lambda score: percent(score.partial_sentence_accuracy),
+    " coverage": lambda score: percent(score.partial_sentence_coverage),
 }
 
 
@@ -61,10 +63,11 @@ def print_scores(run: Run, scores: Sequence[Score]) -> None:
         "switch. coin, first: the robust accuracy of guessing, and of taking the first name.",
     )
     _print_figures(
-        "Control inputs",
+        "Control inputs: accuracy without the candidates, and on part of the sentence",
         [s for s in scores if {s.no_candidates_accuracy, s.partial_sentence_accuracy} != {None}],
         _CONTROLS,
-        "These inputs cannot be resolved, so accuracy far above 50 points to artefacts.",
+        "These inputs cannot be resolved, so accuracy far above half the coverage points to "
+        "artefacts.",
     )
     for note in (*_training_notes(run, scores), *_item_notes(run), *_method_notes(run)):
         out.print(note)

@@ -10,7 +10,7 @@ from harness.content.hashing import digest
 from harness.content.paths import bundled
 from harness.leaderboard.answer_keys import AnswerKey
 from harness.leaderboard.checking import Submission
-from harness.leaderboard.entries import TRACKS, Entry, slug
+from harness.leaderboard.entries import TRACKS, Entry, distinctions, slug
 from harness.results.format import Benchmark, Row
 from harness.results.signature import benchmark_differences, benchmark_signature
 from harness.scoring import ALL, Score, score_rows
@@ -37,6 +37,7 @@ class Board:
     """The tracks that have entries, each with the best first."""
     ranks: dict[Entry, int]
     """Controls, and entries trained on test items, have none."""
+    distinctions: dict[Entry, list[str]]
     sizes: dict[str, int]
     """Items by language, the largest first."""
     references: list[Reference]
@@ -110,6 +111,7 @@ def _board(group: list[Submission], earlier: list[Board]) -> Board:
         signature=benchmark_signature(benchmark),
         tracks=tracks,
         ranks=ranks,
+        distinctions=distinctions(entries),
         sizes=dict(sizes.most_common()),
         references=references,
         published=None if unchecked else published.get(benchmark.task, {}).get(benchmark.split),

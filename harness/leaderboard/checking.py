@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness.errors import HarnessError
-from harness.leaderboard.answer_keys import AnswerKey, AnswerKeys, faults, questions
+from harness.leaderboard.answer_keys import QUESTION, AnswerKey, AnswerKeys, faults, questions
 from harness.leaderboard.entries import Entry, make_entry
 from harness.results.columns import Columns, of_method
 from harness.results.store import (
@@ -95,9 +95,13 @@ def _own_key(columns: Columns) -> AnswerKey:
 
 
 def _first_fault(by_method: dict[str, Columns], key: AnswerKey) -> str | None:
+    sound = None
     for method, columns in by_method.items():
-        if found := faults(questions(columns), key):
+        # A run's methods are asked the same questions in the same order, so one check serves all.
+        layout = [columns[name].codes.tobytes() for name in QUESTION]
+        if layout != sound and (found := faults(questions(columns), key)):
             return f"{method} has {' and '.join(found)}"
+        sound = layout
     return None
 
 

@@ -2,6 +2,8 @@
 
 import hashlib
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,7 +38,7 @@ class Entry:
     unseen: Score | None
     seen_items: int
     """How many test items it was trained on. If any, the figures include them."""
-    family_hits: NDArray[np.float64]
+    family_hits: NDArray[np.intp]
     """The right answers in each family, ordered by the families' names."""
 
     @property
@@ -84,13 +86,39 @@ def make_entry(
     model = run.system.model if uses_model else None
     system = system_signature(run.system, method) if uses_model else record.model_dump_json()
     choices = columns["choice"].map(lambda choice: choice or 0, np.uint8)
-    identity = (benchmark_signature(run.benchmark), system, hashlib.sha256(choices).hexdigest())
+    checksum = hashlib.sha256(choices.tobytes()).hexdigest()
+    identity = (benchmark_signature(run.benchmark), system, checksum)
     name = slug(f"{run.benchmark.task} {(model or '').rpartition('/')[2]} {method}")
     families, family = np.unique(outcomes.family, return_inverse=True)
     names = [columns["family"].values[code] for code in families.tolist()]
-    hits = np.bincount(family, outcomes.correct)[sorted(range(len(names)), key=names.__getitem__)]
+    order = sorted(range(len(names)), key=names.__getitem__)
+    hits = np.bincount(family[outcomes.correct], minlength=len(names))[order]
     entry_id = f"{name}-{digest(identity, method, length=10)}"
     return Entry(entry_id, run, method, model, pooled, by_lang, unseen, seen.n if seen else 0, hits)
+
+
+def distinctions(entries: Iterable[Entry]) -> dict[Entry, list[str]]:
+    """For entries that share a name and training languages, what tells them apart."""
+    namesakes: dict[object, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        namesakes[entry.name, entry.record.train_langs].append(entry)
+    notes = {}
+    for group in (group for group in namesakes.values() if len(group) > 1):
+        traits = [_traits(entry) for entry in group]
+        shared = set(traits[0]).intersection(*traits)
+        for entry, own in zip(group, traits, strict=True):
+            differing = [trait for trait in own if trait not in shared]
+            notes[entry] = differing or [entry.run.provenance.created]
+    return notes
+
+
+def _traits(entry: Entry) -> list[str]:
+    system = entry.run.system
+    traits = [f"{name} {value}" for name, value in entry.record.settings.items()]
+    traits += [f"{t.task}, {t.protocol}" for t in entry.record.training]
+    if entry.model:
+        traits += [f"revision {(system.revision or '')[:8]}", str(system.dtype)]
+    return traits
 
 
 def slug(text: str) -> str:

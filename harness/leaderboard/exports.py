@@ -19,7 +19,13 @@ def reading_table(board: Board) -> Table:
         return [percent(pooled.accuracy), percent_range(pooled.ci95), *map(percent, shares)]
 
     rows = [
-        [TRACKS[e.track], board.rank_label(e), e.model, _method(e), *figures(e.pooled, e.by_lang)]
+        [
+            TRACKS[e.track],
+            board.rank_label(e),
+            e.model,
+            _method(board, e),
+            *figures(e.pooled, e.by_lang),
+        ]
         for e in board.entries
     ]
     rows += [
@@ -74,7 +80,8 @@ def board_json(board: Board) -> dict[str, Any]:
     }
 
 
-def _method(entry: Entry) -> str:
+def _method(board: Board, entry: Entry) -> str:
     notes = ["+".join(entry.record.train_langs)] if entry.track == "in-language" else []
+    notes += board.distinctions.get(entry, [])
     notes += ["trained on test items"] if entry.seen_items else []
     return f"{entry.method} ({', '.join(notes)})" if notes else entry.method

@@ -57,6 +57,9 @@ def publish_to_space(site: Path, space: str, *, take_over: bool = False) -> str:
     from huggingface_hub import HfApi
 
     files = _site_files(site)
+    # The Hub would create a bare name under the user's account, where the check below never looks.
+    if space.count("/") != 1:
+        raise HarnessError(f"{space!r} is not a Space's full name. Write it as OWNER/NAME.")
     hub = HfApi()
     try:
         if hub.repo_exists(space, repo_type="space"):
@@ -64,7 +67,7 @@ def publish_to_space(site: Path, space: str, *, take_over: bool = False) -> str:
             _check_target(f"The Space {space}", present, take_over)
         created = hub.create_repo(space, repo_type="space", space_sdk="static", exist_ok=True)
         hub.upload_folder(
-            repo_id=created.repo_id,
+            repo_id=space,
             repo_type="space",
             folder_path=site,
             allow_patterns=files,
@@ -73,7 +76,7 @@ def publish_to_space(site: Path, space: str, *, take_over: bool = False) -> str:
         )
     except (OSError, ValueError, httpx.HTTPError) as error:
         raise HarnessError(
-            f"Cannot publish to the Space {space}: {error}\nCheck the name (OWNER/NAME) and the "
+            f"Cannot publish to the Space {space}: {error}\nCheck the name and the "
             "connection, and log in with `hf auth login` and a token that may write."
         ) from error
     return str(created)

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields
+from functools import cache
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_type_hints
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
+from pydantic import TypeAdapter
 
 from harness.results.format import Row
 
@@ -36,7 +38,7 @@ Columns = dict[str, Column]
 
 
 def to_columns(rows: Sequence[Row]) -> Columns:
-    return {name: _encode(map(attrgetter(name), rows)) for name in FIELDS}
+    return {name: encode(map(attrgetter(name), rows)) for name in FIELDS}
 
 
 def to_rows(columns: Columns) -> tuple[Row, ...]:
@@ -50,7 +52,23 @@ def of_method(columns: Columns, method: str) -> Columns:
     return {name: Column(values, codes[kept]) for name, (values, codes) in columns.items()}
 
 
-def _encode(entries: Iterable[object]) -> Column:
+def encode(entries: Iterable[object]) -> Column:
     cells = list(entries)
     code_of = {value: code for code, value in enumerate(dict.fromkeys(cells))}
     return Column(list(code_of), np.fromiter(map(code_of.__getitem__, cells), np.intp, len(cells)))
+
+
+def checked_column(name: str, values: object, codes: NDArray[np.intp]) -> Column:
+    """A column read from a file. Raises ValueError unless it suits the row's field `name`."""
+    try:
+        distinct = _validator(name).validate_python(values)
+    except ValueError as error:
+        raise ValueError(f"its column {name!r} has a missing or impossible value") from error
+    if len(set(distinct)) < len(distinct) or ((codes < 0) | (codes >= len(distinct))).any():
+        raise ValueError(f"its column {name!r} is inconsistent")
+    return Column(distinct, codes)
+
+
+@cache
+def _validator(name: str) -> TypeAdapter[list[Any]]:
+    return TypeAdapter(list.__class_getitem__(get_type_hints(Row)[name]))

@@ -6,22 +6,14 @@ index into `values`; rows follow the task's order, so the steps are mostly 0 and
 
 import json
 import lzma
-from typing import Any, get_type_hints
 
 import numpy as np
-from pydantic import TypeAdapter
 from pydantic_core import from_json
 
-from harness.results.columns import FIELDS, Column, Columns
-from harness.results.format import Row
+from harness.results.columns import FIELDS, Column, Columns, checked_column
 
 # Room for about ten million rows.
 MAX_UNPACKED_BYTES = 512 * 2**20
-
-_TYPES = get_type_hints(Row)
-_VALUES: dict[str, TypeAdapter[list[Any]]] = {
-    name: TypeAdapter(list.__class_getitem__(_TYPES[name])) for name in FIELDS
-}
 
 
 def pack(columns: Columns) -> bytes:
@@ -49,8 +41,4 @@ def unpack(packed: bytes) -> Columns:
 
 
 def _column(name: str, values: object, steps: list[int]) -> Column:
-    distinct = _VALUES[name].validate_python(values)
-    codes = np.fromiter(steps, np.intp, len(steps)).cumsum()
-    if len(set(distinct)) < len(distinct) or ((codes < 0) | (codes >= len(distinct))).any():
-        raise ValueError(f"its column {name!r} is inconsistent")
-    return Column(distinct, codes)
+    return checked_column(name, values, np.fromiter(steps, np.intp, len(steps)).cumsum())

@@ -61,7 +61,12 @@ def load_run(folder: Path) -> Run:
 
 def load_columns(folder: Path, stored: StoredRecord) -> Columns:
     """The rows of the run whose record is `stored`, as columns."""
-    return _read_packed(folder, stored) if _is_packed(folder) else to_columns(_read(folder, stored))
+    if _is_packed(folder):
+        return _read_packed(folder, stored)
+    from harness.results.bulk_reading import read_columns  # Arrow repays its import only in bulk.
+
+    with _reading(folder, ROWS_FILE):
+        return _checked(read_columns(_intact_lines(folder, stored)), stored)
 
 
 def load_record(folder: Path) -> StoredRecord:
@@ -112,10 +117,7 @@ def _is_packed(folder: Path) -> bool:
 
 def _read(folder: Path, stored: StoredRecord) -> tuple[Row, ...]:
     with _reading(folder, ROWS_FILE):
-        content = (folder / ROWS_FILE).read_bytes()
-        lines = content.splitlines()
-        _check_count(len(lines), stored)
-        _check_checksum(content, stored)
+        lines = _intact_lines(folder, stored).splitlines()
         rows = tuple(map(_ROW.validator.validate_json, lines))
         _check_methods({row.method for row in rows}, stored)
     return rows
@@ -125,9 +127,19 @@ def _read_packed(folder: Path, stored: StoredRecord) -> Columns:
     with _reading(folder, PACKED_FILE):
         content = (folder / PACKED_FILE).read_bytes()
         _check_checksum(content, stored)
-        columns = unpack(content)
-        _check_count(len(columns["item"].codes), stored)
-        _check_methods(set(columns["method"].values), stored)
+        return _checked(unpack(content), stored)
+
+
+def _intact_lines(folder: Path, stored: StoredRecord) -> bytes:
+    content = (folder / ROWS_FILE).read_bytes()
+    _check_count(content.count(b"\n"), stored)
+    _check_checksum(content, stored)
+    return content
+
+
+def _checked(columns: Columns, stored: StoredRecord) -> Columns:
+    _check_count(len(columns["item"].codes), stored)
+    _check_methods(set(columns["method"].values), stored)
     return columns
 
 

@@ -39,6 +39,7 @@ class Outcomes:
     consistent: Flags
     has_control: Flags
     """One column for each of `CONTROLS`."""
+    control_answered: Flags
     control_correct: Flags
 
     def __len__(self) -> int:
@@ -93,5 +94,6 @@ def item_outcomes(columns: Columns) -> Outcomes:
         # The answer moves with the switch, so following it means being right twice or wrong twice.
         consistent=answered_both & (correct == (count(switch & right) > 0)),
         has_control=np.stack([count(rows) > 0 for rows in controls], axis=1),
+        control_answered=np.stack([count(rows & (choice > 0)) > 0 for rows in controls], axis=1),
         control_correct=np.stack([count(rows & right) > 0 for rows in controls], axis=1),
     )

@@ -40,7 +40,9 @@ class Score:
     coin_floor: float | None = None
     first_floor: float | None = None
     no_candidates_accuracy: float | None = None
+    no_candidates_coverage: float | None = None
     partial_sentence_accuracy: float | None = None
+    partial_sentence_coverage: float | None = None
 
 
 def score_run(run: Run) -> list[Score]:
@@ -102,10 +104,7 @@ def score_outcomes(outcomes: Outcomes, method: str, lang: str) -> Score:
     items = outcomes if labelled.all() else outcomes[labelled]
     answered, varied = items.choice > 0, items.versions > 1
     pairs = _pairs_right(items)
-    no_candidates, partial_sentence = (
-        _mean(correct[present])
-        for correct, present in zip(items.control_correct.T, items.has_control.T, strict=True)
-    )
+    no_candidates, partial_sentence = items.has_control.T
     return Score(
         method,
         lang,
@@ -124,8 +123,10 @@ def score_outcomes(outcomes: Outcomes, method: str, lang: str) -> Score:
         consistency=_mean(items.consistent[items.switched]),
         coin_floor=_mean(0.5 ** items.versions[varied]),
         first_floor=_mean(items.first_robust[varied]),
-        no_candidates_accuracy=no_candidates,
-        partial_sentence_accuracy=partial_sentence,
+        no_candidates_accuracy=_mean(items.control_correct[no_candidates, 0]),
+        no_candidates_coverage=_mean(items.control_answered[no_candidates, 0]),
+        partial_sentence_accuracy=_mean(items.control_correct[partial_sentence, 1]),
+        partial_sentence_coverage=_mean(items.control_answered[partial_sentence, 1]),
     )
 
 

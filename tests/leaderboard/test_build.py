@@ -65,6 +65,15 @@ def test_tracks_are_ranked_apart_and_model_free_entries_appear_once(runs, build,
     ]
 
 
+def test_entries_of_one_name_show_what_differs(runs, build, races, tmp_path):
+    for shots in (0, 5):
+        record = MethodRecord(track="zero-shot", settings={"shots": shots, "filler": "rules"})
+        runs(str(shots), races.run("model", {"suffix": 0.7}, {"suffix": record}))
+    build()
+    page = (tmp_path / "site" / "index.html").read_text()
+    assert [note in page for note in ("shots 0", "shots 5", "filler")] == [True, True, False]
+
+
 def test_an_entry_trained_on_test_items_is_marked_and_unranked(runs, build, races, tmp_path):
     def leak(rows):
         return [replace(each, seen=each.item == rows[0].item) for each in rows]
@@ -98,6 +107,11 @@ def test_a_faulty_run_is_never_ranked(runs, build, races, options, reason):
     assert done.status == 0
     assert [ranks(board) for board in site["boards"]] == [{("good", "mlm"): 1}]
     assert all(reason in text for text in (refused.err, done.err, site["unranked"][0]["reason"]))
+
+
+def test_a_fault_in_a_later_method_is_found(runs, build, races):
+    runs("a", races.run("a", {"mlm": 0.6, "mas": 0.6}, edit=lambda rows: rows[:-1]))
+    assert build()[1]["unranked"][0]["reason"].startswith("mas has missing rows (1,")
 
 
 def test_each_signature_has_its_own_named_table(runs, build, races, own_file):

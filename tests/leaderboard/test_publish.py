@@ -89,6 +89,7 @@ def test_a_new_space_is_static_and_gets_only_the_site(cli, site, hub):
 def test_a_space_with_other_content_or_no_access_is_refused(cli, site, hub):
     hub.list_repo_files.return_value = ["README.md", "app.py"]
     assert "not a leaderboard" in cli("leaderboard", "publish", site, "--space", "owner/app").err
+    assert "OWNER/NAME" in cli("leaderboard", "publish", site, "--space", "app").err
     hub.repo_exists.side_effect = OSError("401 Unauthorized")
     assert "hf auth login" in cli("leaderboard", "publish", site, "--space", "owner/app").err
     hub.upload_folder.assert_not_called()

@@ -8,9 +8,11 @@ from hypothesis import strategies as st
 
 from harness.errors import HarnessError
 from harness.results import packing
-from harness.results.columns import to_columns
+from harness.results.bulk_reading import read_columns
+from harness.results.columns import to_columns, to_rows
+from harness.results.format import Row
 from harness.results.signature import benchmark_signature, system_signature
-from harness.results.store import load_run, save_run
+from harness.results.store import load_columns, load_record, load_run, save_run
 from tests.results.synthetic import make_run, row, simulated_rows, trained
 
 RUN = make_run(simulated_rows({"probe": 0.7}), {"probe": trained("en", head_weights=[[0.5]])})
@@ -30,6 +32,7 @@ def test_any_row_survives_both_forms(tmp_path_factory, text, scores):
     save_run(run, packed, [], packed=True)
     assert load_run(plain) == run
     assert load_run(packed).rows == tuple(replace(each, scores=None) for each in run.rows)
+    assert to_rows(load_columns(plain, load_record(plain))) == load_run(packed).rows
 
 
 def test_a_run_is_never_overwritten(folder):
@@ -42,7 +45,7 @@ def test_a_run_is_never_overwritten(folder):
     ("name", "damage", "message"),
     [
         ("predictions.jsonl", lambda text: text[: text.index("\n") + 1], "1 rows where 360"),
-        ("predictions.jsonl", lambda text: text[:-9], "changed after"),
+        ("predictions.jsonl", lambda text: text[:-9], "359 rows"),
         ("predictions.jsonl", lambda text: text.replace('"choice": 2', '"choice": 1'), "changed"),
         ("run.json", lambda text: text[:50], "damaged: run.json"),
         ("run.json", lambda text: "[]", "no format version"),
@@ -76,8 +79,17 @@ def test_a_missing_file_is_named(folder, name):
 )
 def test_unsound_packed_columns_are_refused(column):
     content = json.loads(lzma.decompress(packing.pack(to_columns([row("a"), row("b")]))))
-    with pytest.raises(ValueError, match=r"column|Input should be|packed rows"):
+    with pytest.raises(ValueError, match=r"column|packed rows"):
         packing.unpack(lzma.compress(json.dumps(content | {"choice": column}).encode()))
+
+
+def test_bulk_reading_fills_defaults_and_refuses_impossible_values():
+    fields = {"item": "2020-01-01", "variant": "original", "lang": "en", "group": "g"}
+    fields |= {"family": "f", "method": "m", "by": "m", "choice": 1, "answer": 1, "scores": None}
+    assert to_rows(read_columns(json.dumps(fields).encode())) == (Row(**fields),)
+    for change in ({"choice": 3}, {"choice": "1"}, {"item": None}, {"tags": [None]}):
+        with pytest.raises(ValueError, match=next(iter(change))):
+            read_columns(json.dumps(fields | change).encode())
 
 
 def test_unpacking_has_a_limit(monkeypatch):

@@ -31,7 +31,7 @@ def test_robustness_is_scored_on_the_items_with_variants():
         [
             row("plain", False),
             *(row("firm", variant=name, first=1) for name in ("original", "switch", "rename-1")),
-            row("firm", False, variant="no-candidates"),
+            row("firm", None, variant="no-candidates"),
             row("brittle", first=1),
             row("brittle", False, variant="switch", first=2),
             row("brittle", variant="partial-sentence"),
@@ -41,6 +41,7 @@ def test_robustness_is_scored_on_the_items_with_variants():
     assert (score.robust_accuracy, score.consistency, score.first_floor) == (0.5, 0.5, 0.5)
     assert score.coin_floor == (1 / 8 + 1 / 4) / 2
     assert (score.no_candidates_accuracy, score.partial_sentence_accuracy) == (0, 1)
+    assert (score.no_candidates_coverage, score.partial_sentence_coverage) == (0, 1)
 
 
 @pytest.mark.parametrize(("right", "consistency"), [(True, 1), (False, 1), (None, 0)])
