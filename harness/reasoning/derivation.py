@@ -50,7 +50,8 @@ class Derivation:
         slot = self._names[SLOT]
         return [
             f"Relation: {former} {_spoken(match.relation)} {latter}.",
-            f"In the slot's clause, which gives a {link}, {slot} is {_spoken(match.quality)}.",
+            f"Link to the clause of {slot}: {link}.",
+            f"Higher-level role of {slot}: {_spoken(match.quality)}.",
             f"Principle {match.principle}" + (f": {wording}" if wording else "."),
             f"So {slot} is {self._names[match.party]}.",
         ]

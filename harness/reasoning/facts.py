@@ -11,7 +11,7 @@ from harness.reasoning.passage import Word
 Atom = Sequence[Any]
 """A predicate and its arguments: numbers, constants, and quoted strings as lists of one."""
 
-_FEATURES = {"VerbForm=Fin": "finite", "Tense=Past": "past"}
+_FEATURES = {"VerbForm=Fin": "finite", "Tense=Past": "past", "Number=Plur": "plural"}
 
 
 def facts_of(words: Sequence[Word], named: Sequence[str], lexicon: Lexicon) -> list[Atom]:

@@ -44,7 +44,7 @@ def _spellings(word: Word) -> set[str]:
         return set()
     form, lemma = word.form.lower(), word.lemma.lower()
     # Lemmatisers cut too much from rare verbs: "ow" for "owed", "drow" for "drowned".
-    if word.tag == "VERB" and form != lemma and form.endswith("ed"):
+    if word.tag == "VERB" and form.endswith("ed") and len(lemma) < max(4, len(form) - 2):
         return {form, lemma, form[:-1], form[:-2]}
     return {form, lemma}
 

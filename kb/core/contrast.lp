@@ -1,58 +1,30 @@
 % Sentences that set the candidates side by side: "John did, but David did not".
-% Each party gets a standing from the good and bad words about it.
 
-marks_contrast(W) :- class(W, (contrast; concession)).
-marks_contrast(W) :- excepting(W).
-opposed :- marks_contrast(W), part(W, first), mention(M, X), candidate(X), W < M, part(M, X), not joins_again(W, M).
-joins_again(W, M) :- marks_contrast(W), mention(M, _), class(C, (time; cause; result; stop)), connective(C), W < C, C < M.
-opposed :- negator(W), about(W, second), elliptical(W).
-opposed :- parallel, mention(M, second), clause_subject(M), class(M-1, (addition; pause; stop)).
-opposed :- class(W, addition), mention(M, first), mention(N, second), M < W, W < N, not lead(N, first), not lead(N, second).
-elliptical(W) :- negator(W), opens(W+1).
-elliptical(W) :- negator(W), mention(W+1, _).
-parallel :- word(V, Lemma), word(W, Lemma), tag(V, (verb; aux)), tag(W, (verb; aux)), next(M, V), next(N, W), mention(M, first), mention(N, second), part(V, first), part(W, second), Lemma != "be".
-parallel :- tag(A, adj), tag(B, adj), own_subject(A, M), own_subject(B, N), mention(M, first), mention(N, second), part(A, first), part(B, second).
 contrasted :- opposed, not deals_with(_, _).
 
-% worth(W, N): how good or bad a word is. A domain's stake(W, N) overrides the general classes.
-ill(W) :- class(W, (trouble; need; harm; vice)).
-well(W) :- class(W, (help; give; generous; virtue; fortune; means; plenty)), not ill(W).
-well(W) :- favour(W, given, _).
-well(W) :- has(W), not class(V, good) : together(W, V).
-well(W) :- class(W, service), agent(W, _).
-bad_word(W) :- ill(W), not remedied(W), not negator(W).
-bad_word(W) :- class(W, bad), not well(W), not remedied(W), not negator(W), not stake(W, _).
-good_word(W) :- well(W).
-good_word(W) :- class(W, good), not ill(W), not class(W, neutral), not tag(W, adp).
-% Bad outweighs good in one clause: "bad manners", "a hard time winning".
-soured(W) :- bad_word(B), together(B, W).
-soured(W) :- bad_word(B), together(W, B), not aside(B).
-% What follows a preposition is mostly circumstance: "was fine in the crash".
-aside(W) :- tag(P, adp), together(P, W), not opens(P).
-general_worth(W, -1) :- bad_word(W), aside(W).
-general_worth(W, -2) :- bad_word(W), not aside(W).
-general_worth(W, 1) :- good_word(W), not soured(W), aside(W).
-general_worth(W, 2) :- good_word(W), not soured(W), not aside(W).
-worth(W, N) :- stake(W, N).
-worth(W, N) :- general_worth(W, N), not stake(W, _), not set_aside(W), not negator(W).
+% "but David", "than David", "unlike David"; not "but was glad when David ..."
+marks_contrast(W) :- class(W, (contrast; concession)).
+marks_contrast(W) :- excepting(W).
+joins_again(W, M) :-
+    marks_contrast(W), mention(M, _), class(C, (time; cause; result; stop)), connective(C), W < C,
+    C < M.
+opposed :-
+    marks_contrast(W), part(W, first), mention(M, X), candidate(X), W < M, part(M, X),
+    not joins_again(W, M).
 
-merit(X, W, N) :- worth(W, N), about(W, X), not negated(W).
-merit(X, W, -N) :- worth(W, N), about(W, X), negated(W).
-% With nothing else to go by, to have done is better than not to have.
-merit(X, W, -1) :- negator(W), about(W, X), not worth(V, _) : negates(W, V).
-merit(X, W, -1) :- excepting(W), about(W, X), not negator(W).
+% "and David did not,", "and not David"
+opposed :- negator(W), about(W, second), opens(W+1).
+opposed :- negator(W), about(W, second), mention(W+1, _).
 
-standing(X, N) :- N = #sum { M, W : merit(X, W, M) }, X = (first; second; slot).
-above(X, Y) :- standing(X, M), standing(Y, N), other(X, Y), M > N.
+% "John had luck and David had none", "John was kind and David was rude"
+predicate(X, V) :- mention(M, X), candidate(X), next(M, V), tag(V, (verb; aux)), part(V, X).
+described(X) :- own_subject(A, M), tag(A, adj), mention(M, X), part(A, X).
+parallel :-
+    predicate(first, V), predicate(second, W), word(V, Lemma), word(W, Lemma), Lemma != "be".
+parallel :- described(first), described(second).
+opposed :- parallel, mention(M, second), clause_subject(M), class(M-1, (addition; pause; stop)).
 
-% "..., although _ was rude" points the other way.
-expects(1) :- not link(concession), not unexpected.
-expects(-1) :- not expects(1).
-unexpected :- joint(W), class(W, contrast), not word(W, "while").
-quality(well_regarded) :- standing(slot, N), expects(Sign), N * Sign > 0.
-quality(ill_regarded) :- standing(slot, N), expects(Sign), N * Sign < 0.
-
-role(X, good, W) :- compared, merit(X, W, N), N > 0.
-role(X, bad, W) :- compared, merit(X, W, N), N < 0.
-
-#defined stake/2.
+% "The coach praised John and scolded David"
+opposed :-
+    class(W, addition), mention(M, first), mention(N, second), M < W, W < N, not lead(N, first),
+    not lead(N, second).

@@ -8,7 +8,8 @@ linked(no_cause) :- not link(cause).
 linked(no_sequel) :- not link(sequel).
 
 fits(Name, X, Relation, Y, Quality, Who) :-
-    principle(Name, Relation, Link, Quality, Who), relation(X, Relation, Y), linked(Link), quality(Quality).
+    principle(Name, Relation, Link, Quality, Who), relation(X, Relation, Y), linked(Link),
+    quality(Quality).
 match(Name, X, X, Relation, Y, Quality) :- fits(Name, X, Relation, Y, Quality, former).
 match(Name, Y, X, Relation, Y, Quality) :- fits(Name, X, Relation, Y, Quality, latter).
 wording(Name, Text) :- match(Name, _, _, _, _, _), says(Name, Text).

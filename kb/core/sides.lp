@@ -4,7 +4,8 @@
 weight(faint, 1; possible, 3; likely, 9; explicit, 27; decisive, 243).
 sign(source, 1; goal, -1).
 
-pull(X, W, Sign * Weight) :- cue(X, Role, W, Strength), side(Role, Side), sign(Side, Sign), weight(Strength, Weight).
+pull(X, W, Sign * Weight) :-
+    cue(X, Role, W, Strength), side(Role, Side), sign(Side, Sign), weight(Strength, Weight).
 
 balance(N) :- N = #sum { P, W, first : pull(first, W, P); -P, W, second : pull(second, W, P) }.
 source(first) :- balance(N), N > 0.
@@ -21,11 +22,15 @@ slot_is_clear :- slot_balance(N), weight(possible, Least), |N| >= Least.
 on_side(X, source) :- source(X).
 on_side(X, goal) :- goal(X).
 clear_cue(X) :- cue(X, Role, _, Strength), Strength != faint, side(Role, Side), on_side(X, Side).
-role(X, Role, W) :- cue(X, Role, W, Strength), Strength != faint, side(Role, Side), on_side(X, Side), not settled(X).
-role(X, Role, W) :- cue(X, Role, W, faint), side(Role, Side), on_side(X, Side), not clear_cue(X), not settled(X).
+role(X, Role, W) :-
+    cue(X, Role, W, Strength), Strength != faint, side(Role, Side), on_side(X, Side),
+    not settled(X).
+role(X, Role, W) :-
+    cue(X, Role, W, faint), side(Role, Side), on_side(X, Side), not clear_cue(X), not settled(X).
+role(X, given, none) :- goal(X), candidate(X), not cue(X, _, _, _), not settled(X).
+role(X, giver, none) :- source(X), candidate(X), not cue(X, _, _, _), not settled(X).
 
 settled(X) :- compared, on_side(X, _).
 
 #defined compared/0.
-#show role/3.
-#show balance/1. #show slot_balance/1.
+#show role/3. #show balance/1. #show slot_balance/1.

@@ -1,17 +1,21 @@
 % Kinds of word. The solver supplies, for words numbered from 1:
-%   word(W, "lemma")   tag(W, verb)   form(W, finite)   form(W, past)   class(W, help)
-%   dep(Head, nsubj, W)   mention(W, first), mention(W, second), mention(W, slot)   named(first)
+%   word(W, "lemma")   tag(W, verb)   form(W, finite)   form(W, past)   form(W, plural)
+%   class(W, help)   dep(Head, nsubj, W)   named(first)   named(second)
+%   mention(W, first)   mention(W, second)   mention(W, slot)
+% The candidates are first and second in the order of the text. Comments call them John and David.
 
 candidate(first; second).
 other(first, second; second, first).
 token(W) :- tag(W, _).
 
 possessive(W) :- word(W+1, ("'s"; "'")), not tag(W+1, aux), token(W).
-possessive(W) :- dep(_, nmod_poss, W), not mention(W, first), not mention(W, second), not class(W+1, determiner), not tag(W+1, adp).
+% "her coat", but not "gave her a coat"
+possessive(W) :-
+    dep(_, nmod_poss, W), not mention(W, first), not mention(W, second), not class(W+1, determiner),
+    not tag(W+1, adp).
 
 % Taggers mistake "thanks", "loans" and "helps" for nouns.
 verb(W) :- tag(W, verb).
-verb(W) :- tag(W, (noun; adj; adp)), mention(W-1, _), mention(W+1, _), class(W, (help; give)).
 verb(W) :- tag(W, noun), mention(W-1, _), mention(W+1, _).
 
 % next(W, N): N follows W, adverbs aside.

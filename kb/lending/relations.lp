@@ -21,4 +21,6 @@ stake(N, -4) :- sought_loan(N).
 stake(N, 0) :- loan_noun(N), not sought_loan(N).
 stake(W, 4) :- class(W, repay).
 stake(W, -4) :- class(W, refusal).
-stake(V, 2) :- class(V, acquire), slot_part(V), not bad_word(W) : together(V, W).
+stake(V, 2) :-
+    class(V, acquire), slot_part(V), not ill(W) : together(V, W);
+    not class(W, bad) : together(V, W).

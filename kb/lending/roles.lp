@@ -13,7 +13,8 @@ set_aside(V) :- dealing(V, _, _).
 % In "asked David to borrow" and "told David he could borrow", the grammar misleads.
 reversed(V) :- class(V, borrow), subject(V, S), controlled(S), class(S-1, ask).
 reversed(V) :- class(V, lend), subject(V, S), class(S, pronoun), class(A, ask), A < S, S - A < 4.
-reversed(V) :- class(V, borrow), subject(V, S), class(S, pronoun), class(A, permit), A < S, S - A < 4.
+reversed(V) :-
+    class(V, borrow), subject(V, S), class(S, pronoun), class(A, permit), A < S, S - A < 4.
 reversed(V) :- dealing(V, _, _), passive(V).
 % "asked him to return it"
 reversed(V) :- class(V, repay), word(V-1, "to"), class(V-2, pronoun), class(V-4..V-3, (ask; wish)).
@@ -24,7 +25,9 @@ cue(X, Role, V, explicit) :- dealing(V, Role, _), passive(V), oblique(V, "by", X
 cue(X, lender, V, explicit) :- class(V, borrow), oblique(V, "from", X).
 cue(X, lender, V, explicit) :- class(V, borrow), together(V, N), owner(N, X).
 % "the coat that John lent him, which he lost": a later pronoun could be either candidate.
-doubtful(V) :- dealing(V, _, _), subject(V, S), class(S, pronoun), dealing(U, _, _), U < S, part(U, X), part(V, X).
+doubtful(V) :-
+    dealing(V, _, _), subject(V, S), class(S, pronoun), dealing(U, _, _), U < S, part(U, X),
+    part(V, X).
 
 % Whoever bears a grudge over a loan is the lender.
 cue(X, lender, W, likely) :- class(W, slighted), said_of(W, X), candidate(X), link(cause).

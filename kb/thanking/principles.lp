@@ -24,7 +24,8 @@ principle("judgement", (judges; refuses), cause, receiving_good, former).
 says("judgement", "people are judged, and refused favours, by the thanks that they give.").
 
 principle("reward", does_good_to, cause, deserving, latter).
-says("reward", "people do good to those who deserve thanks.").
+principle("reward", does_good_to, cause, seeking_thanks, former).
+says("reward", "people do good to those who have earned it or will value it, or to be thanked.").
 
 principle("sides", owes, no_cause, owing, former).
 principle("sides", owes, no_cause, being_owed, latter).
