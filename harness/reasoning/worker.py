@@ -8,12 +8,13 @@ import json
 import sys
 from collections.abc import Sequence
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import clingo
 from clingo import ast
 
-_ALLOWED = {"Rule", "Program", "Comment", "Definition", "Defined", "ShowSignature"}
+_ALLOWED = {"Rule", "Comment", "Definition", "Defined", "ShowSignature"}
 _GUARD = "_problem"
 _VARIABLE = "_Problem"
 
@@ -53,11 +54,16 @@ def compile_rules(files: Sequence[str]) -> dict[str, str]:
     def log(_: clingo.MessageCode, message: str) -> None:
         errors.append(" ".join(message.split()))
 
+    for file in files:
+        try:
+            Path(file).read_text(encoding="utf-8")
+        except UnicodeError:
+            return {"error": f"{file} is not UTF-8 text"}
     try:
         ast.parse_files(files, statements.append, logger=log)
         for statement in statements:
             place = statement.location.begin
-            if statement.ast_type.name not in _ALLOWED:
+            if not _is_supported(statement):
                 return {"error": f"{place.filename}:{place.line}: this directive is not supported"}
             if statement.ast_type.name == "Rule" and place.filename not in files:
                 return {"error": f"{place.filename} is included from outside the domain"}
@@ -69,6 +75,11 @@ def compile_rules(files: Sequence[str]) -> dict[str, str]:
     except RuntimeError as error:
         return {"error": errors[0] if errors else str(error)}
     return {"program": "\n".join(str(_PerProblem()(statement)) for statement in statements)}
+
+
+def _is_supported(statement: ast.AST) -> bool:
+    kind = statement.ast_type.name
+    return kind in _ALLOWED or (kind == "Program" and statement.name == "base")
 
 
 def solve(program: str, problems: Sequence[Sequence[Any]]) -> list[list[Any]] | None:

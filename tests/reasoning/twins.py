@@ -10,6 +10,7 @@ from pathlib import Path
 from harness.schema import Candidate, Problem, Span
 
 FOLDER = Path(__file__).with_name("sentences")
+PARSES = Path(__file__).with_name("parses.conllu")
 _ALTERNATIVES = re.compile(r"\{(.*?)\|(.*?)\}")
 
 
