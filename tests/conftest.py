@@ -58,6 +58,13 @@ def hub_model():
     return folder
 
 
+@pytest.fixture(scope="session")
+def solver_inputs(public_data):
+    """The sentiment lexicon and a Stanza model, which the solver needs on raw text."""
+    if not os.environ.get("STANZA_RESOURCES_DIR"):
+        pytest.skip("needs an English Stanza model: set STANZA_RESOURCES_DIR")
+
+
 @pytest.fixture
 def in_scratch(tmp_path, monkeypatch):
     """Works in an empty folder, where `eval` may store its runs."""

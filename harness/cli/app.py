@@ -1,5 +1,6 @@
 """The `harness` command."""
 
+import logging
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -11,10 +12,14 @@ from harness.cli import (
     compare,
     domain,
     evaluate,
+    finetune,
+    heads,
     leaderboard,
     listing,
     resolve,
     show,
+    thanking,
+    transfer,
     validate,
     variants,
 )
@@ -46,8 +51,12 @@ def _root(
 app.command("eval")(evaluate.evaluate)
 app.command("list")(listing.list_all)
 app.command("resolve")(resolve.resolve)
+app.command("transfer")(transfer.transfer)
+app.command("heads")(heads.heads)
 app.command("show")(show.show)
 app.command("cache")(cache.cache)
+app.command("finetune")(finetune.finetune)
+app.command("thanking-tables")(thanking.thanking_tables)
 app.command("compare")(compare.compare)
 app.add_typer(leaderboard.app, name="leaderboard")
 app.command("validate")(validate.validate)
@@ -55,7 +64,15 @@ app.command("variants")(variants.variants)
 app.command("domain")(domain.domain)
 
 
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        err.print(record.getMessage(), style="yellow" if record.levelno > logging.INFO else "dim")
+
+
 def main() -> None:
+    log = logging.getLogger("harness")
+    log.handlers = [_Notices()]
+    log.setLevel(logging.INFO)
     try:
         app(prog_name="harness")
     except HarnessError as error:

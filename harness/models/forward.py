@@ -82,7 +82,7 @@ def read_log_probs(
         # After its last attention, a BERT-style model treats each token on its own.
         last_block = module.base_model.encoder.layer[-1] if packed and not causal else None
         narrow_at = last_block.attention.output if last_block else module.get_output_embeddings()
-        logits = _logits_at(module, inputs, torch.tensor(needed, device=module.device), narrow_at)
+        logits = logits_at(module, inputs, torch.tensor(needed, device=module.device), narrow_at)
 
     targets = [target for read in reads for target in read.targets]
     values = logits.log_softmax(-1, dtype=torch.float32)[which.tolist(), targets].cpu().numpy()
@@ -93,7 +93,7 @@ def _rows(reads: Sequence[AttentionRead] | Sequence[TokenRead]) -> dict[Input, i
     return {key: row for row, key in enumerate(dict.fromkeys(read.input for read in reads))}
 
 
-def _logits_at(module: Any, inputs: dict[str, Any], needed: Tensor, narrow_at: Any) -> Tensor:
+def logits_at(module: Any, inputs: dict[str, Any], needed: Tensor, narrow_at: Any) -> Tensor:
     """`[needed, vocabulary]`. From the layer `narrow_at` on, no other token is computed."""
     narrowed = False
 

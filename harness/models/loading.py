@@ -113,20 +113,27 @@ def _trust(source: Source) -> dict[str, bool]:
 
 
 @contextmanager
-def _loading(source: Source) -> Iterator[None]:
-    """Silences the loader's reports, which are checked here instead, and explains its errors."""
+def quietly() -> Iterator[None]:
+    """Silences the reports and bars of transformers. What matters in them is checked here."""
     logging = transformers.utils.logging
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     try:
         yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if bars:
+            logging.enable_progress_bar()
+
+
+@contextmanager
+def _loading(source: Source) -> Iterator[None]:
+    try:
+        with quietly():
+            yield
     except (OSError, ValueError, RuntimeError, ImportError, SafetensorError) as error:
         cause = str(error).strip().partition("\n")[0]
         if "trust_remote_code" in str(error):
             cause = "it comes with its own code. If you trust that code, add --trust-remote-code."
         raise HarnessError(f"Cannot load {source.name}: {cause}") from error
-    finally:
-        logging.set_verbosity(verbosity)
-        if bars:
-            logging.enable_progress_bar()

@@ -11,6 +11,7 @@ import numpy as np
 from harness.content.cache import Cache
 from harness.content.hashing import digest
 from harness.models.backend import Backend
+from harness.models.declaration import Declaration
 from harness.models.distributed import shared_work
 from harness.models.encoding import too_long
 from harness.models.progress import progress_bar
@@ -23,7 +24,6 @@ from harness.models.queries import (
     TokenScores,
     UnusableText,
 )
-from harness.models.declaration import Declaration
 
 Query = TypeVar("Query", AttentionQuery, ScoreQuery)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, JsonValue
@@ -12,6 +13,9 @@ from harness.schema import Choice, Item
 FORMAT_VERSION = 1
 
 Track = Literal["zero-shot", "trained", "knowledge", "control"]
+
+_ITEM_FIELDS = attrgetter("id", "answer", "group", "family", "paired", "switching")
+_PROBLEM_FIELDS = attrgetter("lang", "text", "slot", "candidates")
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,10 +127,4 @@ class Run:
 
 def data_hash(items: Iterable[Item]) -> str:
     """A digest of everything in a split that can change a score."""
-    return digest(
-        [
-            (item.id, item.answer, item.group, item.family, item.paired, item.switching)
-            + (item.problem.lang, item.problem.text, item.problem.slot, item.problem.candidates)
-            for item in items
-        ]
-    )
+    return digest([(*_ITEM_FIELDS(item), *_PROBLEM_FIELDS(item.problem)) for item in items])

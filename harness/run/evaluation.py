@@ -2,8 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import cached_property
 
 from harness.errors import HarnessError
@@ -13,13 +12,12 @@ from harness.methods.probe_files import SavedProbe, load_probe, published_probes
 from harness.methods.registry import build_method
 from harness.models.model import Model
 from harness.models.opening import Runtime
-from harness.models.queries import UnusableText
 from harness.results.format import Benchmark, MethodRecord, Row, Run, RunRecord, System, data_hash
 from harness.run.predicting import predict
 from harness.run.protocol import Fold, TooLittleTraining, TrainingPlan, plan_training
 from harness.run.provenance import eval_command, provenance
 from harness.run.result import Result
-from harness.run.selection import languages, scored_items, with_versions
+from harness.run.selection import languages, naming_items, scored_items, with_versions
 from harness.run.settings import Settings
 from harness.schema import Item, Prediction, Problem, Task
 from harness.splits import overlapping_families
@@ -58,7 +56,7 @@ class Evaluation:
             self._originals, settings.seed, settings.variants, settings.controls
         )
         if self.model is not None:
-            with self._naming_items():
+            with naming_items(self._inputs()):
                 self.model.check_lengths(_longest_form(item.problem) for item in self._inputs())
 
     @cached_property
@@ -97,7 +95,7 @@ class Evaluation:
         folds, training = [Fold([], {item.family for item in self._items})], exposure.training
         if method.needs_training:
             folds, training = self.training.folds, (*training, self.training.description)
-        with self._naming_items():
+        with naming_items(self._inputs()):
             predictions, head_weights = predict(name, method, self._items, folds)
         seen = overlapping_families(self.task.items, exposure.fingerprints)
         record = MethodRecord(
@@ -164,15 +162,6 @@ class Evaluation:
         trains = any(method.needs_training for method in self.methods.values())
         return self._items + (self.training.pool if trains else [])
 
-    @contextmanager
-    def _naming_items(self) -> Iterator[None]:
-        """Turns the model's complaint about a text into one about the item behind it."""
-        try:
-            yield
-        except UnusableText as error:
-            culprit = max(self._inputs(), key=lambda item: _likeness(item.problem, error.text))
-            raise HarnessError(f"Item {culprit.id} {error.problem}") from error
-
 
 def _row(item: Item, method: str, prediction: Prediction, seen: bool) -> Row:
     return Row(
@@ -198,9 +187,3 @@ def _row(item: Item, method: str, prediction: Prediction, seen: bool) -> Row:
 def _longest_form(problem: Problem) -> str:
     longest = max(problem.pronoun, *(candidate.text for candidate in problem.candidates), key=len)
     return problem.text[: problem.slot.start] + longest + problem.text[problem.slot.end :]
-
-
-def _likeness(problem: Problem, text: str) -> int:
-    """How much of the text around the slot is in `text`, whatever fills the slot there."""
-    parts = problem.text[: problem.slot.start], problem.text[problem.slot.end :]
-    return sum(len(part) for part in parts if part.strip() in text)

@@ -58,8 +58,11 @@ class TrainingPlan:
         return sorted(family_fingerprints(self.pool, self.relatives))
 
 
-def plan_training(task: Task, settings: Settings) -> TrainingPlan:
-    """Folds of the task itself, unless it has a training split or another task is named."""
+def plan_training(task: Task, settings: Settings, whole: bool = False) -> TrainingPlan:
+    """Folds of the task itself, unless it has a training split or another task is named.
+
+    `whole` takes all of a training split, overlap too, for a model that declares what it saw.
+    """
     source = load_task(settings.train_task) if settings.train_task else task
     relatives = source.load_training() if source.load_training else source.items
     in_folds = relatives is task.items or tuple(relatives) == task.items
@@ -69,14 +72,15 @@ def plan_training(task: Task, settings: Settings) -> TrainingPlan:
     pool = in_languages(relatives, () if list(langs) == ["all"] else langs, source.name)
     trained_langs = languages(pool)
     pool = [item for item in pool if item.answer]
-    if not in_folds:
+    if not (in_folds or whole):
         shared = overlapping_families(relatives, {fingerprint(i.problem) for i in task.items})
         if source.name == task.name:
             shared |= {item.family for item in task.items}
         pool = [item for item in pool if item.family not in shared]
     if settings.limit is not None and settings.train_limit is None:
         pool = limit_items(pool, max(settings.limit, _LEAST_TRAINING_UNDER_LIMIT))
-    pool = sample_families(pool, settings.train_limit or DEFAULT_TRAIN_LIMIT, settings.seed)
+    if most := settings.train_limit or (None if whole else DEFAULT_TRAIN_LIMIT):
+        pool = sample_families(pool, most, settings.seed)
 
     if in_folds:
         folds, how = strict_folds(task.items, pool, settings.seed), f"{FOLDS} folds by family"

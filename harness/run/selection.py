@@ -1,10 +1,12 @@
 """Which items of a task are scored, and in which versions."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
-from harness.errors import unknown
-from harness.schema import Item, Task, language_code
+from harness.errors import HarnessError, unknown
+from harness.models.queries import UnusableText
+from harness.schema import Item, Problem, Task, language_code
 from harness.splits import limit_items
 from harness.variants import control_variants, make_variants
 
@@ -42,3 +44,20 @@ def with_versions(
         if controls:
             versions += control_variants(item)
     return versions, dict(reasons.most_common())
+
+
+@contextmanager
+def naming_items(items: Sequence[Item]) -> Iterator[None]:
+    """Turns a model's complaint about a text into one about the item behind it."""
+    try:
+        yield
+    except UnusableText as error:
+        text = error.text
+        culprit = max(items, key=lambda item: _likeness(item.problem, text))
+        raise HarnessError(f"Item {culprit.id} {error.problem}") from error
+
+
+def _likeness(problem: Problem, text: str) -> int:
+    """How much of the text around the slot is in `text`, whatever fills the slot there."""
+    parts = problem.text[: problem.slot.start], problem.text[problem.slot.end :]
+    return sum(len(part) for part in parts if part.strip() in text)

@@ -1,0 +1,93 @@
+"""`harness thanking-tables`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from harness.cli import options
+from harness.cli.console import print_json
+from harness.cli.finetune import print_epoch
+
+if TYPE_CHECKING:
+    from harness.results.tables import Table
+    from harness.run.thanking import Experiment
+
+
+def thanking_tables(
+    model: Annotated[
+        str, Option("--model", "-m", help="A masked language model.")
+    ] = "roberta-large",
+    epochs: Annotated[int, Option(min=0, help="For the fine-tuned row; 0 leaves it out.")] = 10,
+    parser: options.Parser = "stanza",
+    seed: options.Seed = 0,
+    device: options.Device = "auto",
+    no_cache: options.NoCache = False,
+    output: options.Output = None,
+    json: options.Json = False,
+) -> None:
+    """Give Hong and Bennett's Tables 4 and 5 for this system, beside their figures."""
+    from harness.cli.score_tables import new_table, print_table
+    from harness.content.writing import check_new_folder, new_folder
+    from harness.models.opening import Runtime
+    from harness.results.tables import FORMATS, render
+    from harness.run.finetuning.recipe import Recipe
+    from harness.run.settings import Settings
+    from harness.run.thanking import run_experiments
+
+    if output:
+        check_new_folder(output)
+    settings = Settings(seed=seed, parser=parser, kb=("thanking",))
+    runtime = Runtime(device=device, cache=not no_cache, progress=True)
+    recipe = Recipe(epochs=epochs) if epochs else None
+    with TemporaryDirectory() as scratch:
+        experiments = list(
+            run_experiments(model, settings, runtime, recipe, Path(scratch), print_epoch)
+        )
+    if output:
+        with new_folder(output) as folder:
+            for experiment in experiments:
+                for name, result in experiment.results.items():
+                    result.save(folder / name)
+                for form in FORMATS:
+                    text = render(_table(experiment), form)
+                    (folder / f"{experiment.split}.{form}").write_text(text, encoding="utf-8")
+    if json:
+        rows = [
+            {"split": experiment.split, **line._asdict(), "score": asdict(line.score)}
+            | {"twin_in_pool": line.twin_in_pool and asdict(line.twin_in_pool)}
+            for experiment in experiments
+            for line in experiment.lines
+        ]
+        print_json({"results": rows})
+        return
+    for table in map(_table, experiments):
+        shown = new_table(table.header[:1], table.header[1:])
+        for row in table.rows:
+            shown.add_row(*map(str, row))
+        print_table(table.caption, shown)
+
+
+def _table(experiment: "Experiment") -> "Table":
+    from harness.results.tables import Table, percent
+
+    def count(share: float | None, n: int) -> str:
+        return f"{round((share or 0) * n)}/{n}"
+
+    header = ["system", "right", "robust", "precision", "paper: right", "robust"]
+    header += ["twin in pool"] * any(line.twin_in_pool is not None for line in experiment.lines)
+    rows = [
+        [
+            system,
+            count(score.accuracy, score.n),
+            count(score.robust_accuracy, score.n_robust),
+            percent(score.precision),
+            f"{right}/{score.n}",
+            f"{robust}/{score.n}",
+            *([count(in_pool.accuracy, in_pool.n)] if in_pool else []),
+        ]
+        for system, score, in_pool, right, robust in experiment.lines
+    ]
+    return Table(header, rows, f"thanking ({experiment.split}), beside {experiment.source}")

@@ -1,0 +1,1 @@
+"""Supervised fine-tuning of a masked language model: the baseline of both papers."""

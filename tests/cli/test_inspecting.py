@@ -1,0 +1,88 @@
+"""`resolve`, `show`, and saved probes."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import harness
+from harness.methods import probe_files
+
+pytestmark = pytest.mark.usefixtures("in_scratch")
+
+SENTENCE = "The ice cracked under the sled because [it] was too thin."
+OPTIONS = "--options", "the ice", "the sled"
+
+
+@pytest.fixture
+def saved(cli, tiny_folder):
+    """A probe trained on the first 30 English families of wino6."""
+    model = "--model", tiny_folder("bert"), "--method", "probe-top2", "--no-variants"
+    cli("eval", *model, "--lang", "en", "--train-limit", 60, "--save-probe", "mine.json")
+    return Path("mine.json")
+
+
+@pytest.mark.parametrize(("architecture", "method"), [("bert", "mlm"), ("gpt2", "suffix")])
+def test_resolve(cli, tiny_folder, architecture, method):
+    arguments = "resolve", SENTENCE, *OPTIONS, "--model", tiny_folder(architecture)
+    [answer] = json.loads(cli(*arguments, "--json").out)["results"]
+    assert answer["referent"] == OPTIONS[1 + answer["scores"].index(max(answer["scores"]))]
+    assert f"{method}: {answer['referent']}" in cli(*arguments).out
+
+
+def test_resolve_needs_no_model_for_a_control_and_keeps_markup_as_text(cli):
+    outcome = cli(
+        "resolve",
+        "A <b> hit a :bell: as _ fell.",
+        "--options",
+        "<b>",
+        ":bell:",
+        "--method",
+        "nearest",
+    )
+    assert "nearest: :bell:" in outcome.out
+
+
+def test_show_gives_errors_and_one_item_with_its_twin(cli, tiny_folder):
+    cli("eval", "--model", tiny_folder("gpt2"), "--lang", "en", "--limit", 6, "--output", "run")
+    score = harness.load_result("run").score("suffix")
+    assert f"{round(6 * (1 - score.accuracy))} items missed" in cli("show", "run", "--errors").out
+    one, twin = harness.load_task("wino6").items[:2]
+    shown = cli("show", "run", "--item", one.id).out
+    assert one.problem.marked_text in shown
+    assert f"{twin.id}, its twin" in shown
+    assert f"{one.problem.candidates[0].text}: Ġ" in shown
+    assert "no item 'x'" in cli("show", "run", "--item", "x").err
+
+
+def test_show_refuses_data_that_has_changed(cli):
+    Path("my.csv").write_text("sentence,option1,option2,answer\nAl saw Bo as _ left.,Al,Bo,2\n")
+    cli("eval", "--task", "my.csv", "--method", "first", "--output", "run")
+    assert "Al saw Bo" in cli("show", "run", "--errors").out
+    Path("my.csv").write_text("sentence,option1,option2,answer\nAl met Bo as _ left.,Al,Bo,2\n")
+    assert "no longer holds" in cli("show", "run", "--errors").err
+
+
+def test_a_saved_probe_scores_what_it_has_seen_apart(saved, tiny_folder):
+    assert len(json.loads(saved.read_text())["weights"]) == 2
+    result = harness.evaluate(tiny_folder("bert"), probe=saved, variants=False)
+    assert result.score("probe-top2", "seen-in-training").n == 360
+    assert result.score("probe-top2").n == 840
+
+
+def test_a_saved_probe_refuses_another_model_damage_and_overwriting(cli, saved, tiny_folder):
+    assert "another model" in cli("eval", "--model", tiny_folder("electra"), "--probe", saved).err
+    assert "exists" in cli("eval", "--model", tiny_folder("bert"), "--save-probe", saved).err
+    saved.write_text(saved.read_text().replace('"layers": 3', '"layers": 0'))
+    assert "is not a probe" in cli("eval", "--model", tiny_folder("bert"), "--probe", saved).err
+
+
+def test_a_published_probe_is_the_default_on_a_small_task(saved, tiny_folder, monkeypatch):
+    monkeypatch.setattr(probe_files, "_published_files", lambda: {"tiny": saved})
+
+    def protocol(**options):
+        result = harness.evaluate(tiny_folder("bert"), methods="probe-top2", limit=2, **options)
+        return result.run.record.system.methods["probe-top2"].training[0].protocol
+
+    assert protocol() == "saved probe"
+    assert protocol(train_lang="en") == "5 folds by family"

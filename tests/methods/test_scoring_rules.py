@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+import torch
+
+import harness
+from harness.methods.attention import with_slot
+from harness.methods.causal import NOTHING_FOLLOWS, LmEvalSuffix, Suffix
+from harness.methods.linear import fit_weights
+from harness.methods.mas import mas_scores
+from harness.methods.masked import CandidateLikelihood
+from harness.models.opening import Runtime, open_model
+from tests import tiny
+
+WINO6 = harness.load_task("wino6")
+
+
+@pytest.fixture(scope="module")
+def model():
+    module, tokenizer = tiny.build("llama")
+    return open_model(module, Runtime(cache=False), tokenizer)
+
+
+def test_only_lm_evals_protocol_adds_a_space(model):
+    problem = harness.problem_from_text("猫が箱を倒した。_は軽かった。", "猫", "箱", "ja")
+    for method in (Suffix, CandidateLikelihood):
+        assert method(model).option(problem, 1).query.text == "猫が箱を倒した。箱は軽かった。"
+    assert LmEvalSuffix(model).option(problem, 1).query.text == "猫が箱を倒した。箱 は軽かった。"
+
+
+@pytest.mark.parametrize("ending", ["", ".", " "])
+@pytest.mark.parametrize("method", [Suffix, LmEvalSuffix])
+def test_nothing_after_the_slot_is_flagged_and_never_an_empty_sum(model, method, ending):
+    problem = harness.problem_from_text(f"Ada sought Eve and found _{ending}", "Ada", "Eve", "en")
+    [answer] = method(model).predict([problem])
+    assert NOTHING_FOLLOWS in answer.flags
+    assert max(answer.scores) < 0
+
+
+def test_a_constant_scorer_ties_and_ties_are_counted():
+    module, tokenizer = tiny.build("bert")
+    for weight in module.parameters():
+        torch.nn.init.zeros_(weight)
+    result = harness.evaluate(module, methods="mas,probe", tokenizer=tokenizer, lang="en", limit=6)
+    for method in ("mas", "probe"):
+        score = result.score(method)
+        assert (score.accuracy, score.coverage, score.ties) == (0, 0, 6)
+
+
+def test_nan_stops_the_run():
+    module, tokenizer = tiny.build("bert")
+    module.bert.embeddings.LayerNorm.bias.data[0] = torch.nan
+    with pytest.raises(harness.HarnessError, match="NaN"):
+        harness.evaluate(module, methods="mlm", tokenizer=tokenizer, limit=2)
+
+
+def test_mas_gives_a_tied_head_to_neither_side():
+    attention = np.array([[[0.3, 0.1, 0.9], [0.2, 0.2, 0.9]]])
+    np.testing.assert_allclose(mas_scores(attention), [[0.6, 0.4]])
+
+
+def test_the_probes_weights_ignore_the_order_of_its_rows():
+    margins = np.random.default_rng(0).normal(0.2, 1, (101, 6))
+    np.testing.assert_allclose(fit_weights(margins), fit_weights(np.roll(margins, 1, 0)), atol=1e-6)
+
+
+def test_filling_a_slot_moves_the_candidates_after_it():
+    problem = harness.problem_from_text("Ada knew that _ had seen Eve.", "Ada", "Eve", "en")
+    filled = with_slot(problem, "<mask>")
+    assert filled.pronoun == "<mask>"
+    assert [candidate.span.of(filled.text) for candidate in filled.candidates] == ["Ada", "Eve"]
+
+
+def test_examples_never_leak_and_both_options_get_the_same(tiny_folder, monkeypatch):
+    real, texts = Suffix.option, {}
+
+    def recorded(self, problem, index):
+        option = real(self, problem, index)
+        texts.setdefault(problem, []).append(option.query.text.split("\n\n")[:-1])
+        return option
+
+    monkeypatch.setattr(Suffix, "option", recorded)
+    harness.evaluate(tiny_folder("llama"), shots=3, lang="en,fr", variants=False)
+    opening = {item.family: item.problem.text[:25] for item in WINO6.items[:200]}
+    assert len(texts) == 400
+    for item in WINO6.items[:400]:
+        one, two = texts[item.problem]
+        assert one == two
+        assert len(one) == 3
+        assert not any(example.startswith(opening[item.family]) for example in one)

@@ -1,0 +1,85 @@
+import copy
+from dataclasses import replace
+
+import pytest
+import torch
+from transformers import AutoModel
+
+import harness
+from tests import tiny
+
+
+def test_the_callers_model_and_tokenizer_are_left_as_they_were():
+    module, tokenizer = tiny.build("bert")
+    tokenizer = copy.deepcopy(tokenizer)
+    tokenizer.backend_tokenizer.enable_truncation(5)
+    module.train().set_attn_implementation("sdpa")
+    module.bert.embeddings.eval()
+
+    def state():
+        parts = [(part.training, len(part._forward_pre_hooks)) for part in module.modules()]
+        truncation = tokenizer.backend_tokenizer.truncation
+        return parts, module.config._attn_implementation, module.dtype, truncation
+
+    before, weights = state(), copy.deepcopy(module.state_dict())
+    runs = [
+        harness.evaluate(
+            module, "wino6", "mas,mlm", tokenizer=tokenizer, limit=2, cache=False, dtype=d
+        )
+        for d in ("auto", "auto", "bfloat16")
+    ]
+    assert state() == before
+    torch.testing.assert_close(module.state_dict(), weights, rtol=0, atol=0)
+    assert runs[0].run.rows == runs[1].run.rows
+
+
+def test_a_result_has_frames_and_can_be_stored(tmp_path):
+    result = harness.evaluate(
+        methods=["first", "nearest"], lang=["en", "jp"], output=tmp_path / "r"
+    )
+    frame = result.to_frame()
+    assert list(frame.lang) == ["en", "ja", "all"] * 2
+    assert set(frame.accuracy) == {0.5}
+    assert len(result.predictions()) == len(result.run.rows)
+    assert harness.load_result(tmp_path / "r").run == result.run
+
+
+def test_a_third_party_adds_a_method_and_a_task():
+    class Shorter(harness.ZeroShot):
+        def predict(self, problems):
+            lengths = ([-len(option.text) for option in p.candidates] for p in problems)
+            return [harness.Prediction.from_scores(*pair) for pair in lengths]
+
+    problem = harness.problem_from_text(
+        "Al woke Bernard as [he] was up early.", "Al", "Bernard", "en"
+    )
+    task = harness.Task("mine", "1", "all", (harness.Item("1", problem, 1, "g", "f"),))
+    harness.register_method("shorter", lambda context: Shorter())
+    harness.register_task("mine", lambda split: task)
+    score = harness.evaluate(task="mine", methods="shorter").score("shorter")
+    assert (score.n, score.accuracy) == (1, 1)
+    with pytest.raises(harness.HarnessError, match="built-in"):
+        harness.register_method("probe-top3", lambda context: Shorter())
+
+
+def test_a_checkpoint_without_a_head_has_attention_but_no_likelihoods(tiny_folder, tmp_path):
+    bare = tiny.save(tmp_path, AutoModel.from_pretrained(tiny_folder("bert")), tiny.wordpiece())
+    assert harness.evaluate(bare, methods="mas", limit=2).score("mas").coverage == 1
+    with pytest.raises(harness.HarnessError, match="These fit it: probe"):
+        harness.evaluate(bare, methods="mlm")
+    config = bare / "config.json"
+    config.write_text(config.read_text().replace("BertModel", "BertForMaskedLM"))
+    with pytest.raises(harness.HarnessError, match="no trained language-model head"):
+        harness.evaluate(bare, methods="mlm", limit=2)
+
+
+def test_an_over_long_item_is_refused_by_id_before_anything_runs():
+    module, tokenizer = tiny.build("xlm-roberta")
+    module.get_input_embeddings().register_forward_pre_hook(lambda *_: pytest.fail("it ran"))
+    wino6 = harness.load_task("wino6")
+    problem = harness.problem_from_text(
+        "Al met Bo " + "again " * 200 + "as _ could.", "Al", "Bo", "en"
+    )
+    task = replace(wino6, items=(*wino6.items[:4], harness.Item("long-one", problem, 1, "g", "f")))
+    with pytest.raises(harness.HarnessError, match=r"Item long-one has \d+ tokens.*at most 190"):
+        harness.evaluate(module, task, "mas,mlm", tokenizer=tokenizer)

@@ -1,0 +1,79 @@
+import json
+
+import pytest
+import torch
+from transformers import AutoModelForMaskedLM
+
+import harness
+from harness.models.encoding import Encoder
+from harness.models.margin import candidate_losses, margin_loss
+from harness.models.queries import ScoreQuery
+from harness.run.finetuning import loop
+from tests import tiny
+from tests.models import plain
+
+
+def finetune(cli, model, output, *more):
+    fixed = "--task", "wino6", "--learning-rate", "1e-3", "--epochs", 2, "--batch-size", 32
+    return cli("finetune", "--model", model, "--output", output, *fixed, *more)
+
+
+def test_the_loss_is_kocijans():
+    module, tokenizer = tiny.build("xlm-roberta")
+    asked = [
+        ScoreQuery(
+            f"The jar hit the floor and {name} broke.", harness.Span(26, 26 + len(name)), "masked"
+        )
+        for name in ("the jar", "the kitchen floor")
+    ]
+    right, wrong = (-torch.tensor(plain.log_probs(module, tokenizer, q)).mean() for q in asked)
+    example = tuple(plan.reads[0] for plan in Encoder(tokenizer).scores(asked))
+    losses = margin_loss(candidate_losses(module, [example, example[::-1]]), alpha=20, beta=0.2)
+    expected = [a + 20 * max(0, 0.2 + a - b) for a, b in ((right, wrong), (wrong, right))]
+    assert losses.tolist() == pytest.approx(expected, abs=1e-3)
+
+
+def test_the_result_is_an_ordinary_model_that_declares_its_training(cli, tiny_folder, tmp_path):
+    outcome = finetune(cli, tiny_folder("bert"), tmp_path / "tuned", "--json")
+    first, second = json.loads(outcome.out)["history"]
+    assert second["loss"] < first["loss"]
+    assert [path.name for path in tmp_path.iterdir()] == ["tuned"]
+
+    result = harness.evaluate(tmp_path / "tuned", methods="mlm", variants=False)
+    assert result.score("mlm", "seen-in-training").n == 960
+    assert result.score("mlm").n == 240
+    assert result.run.record.system.methods["mlm"].track == "trained"
+    assert finetune(cli, tiny_folder("bert"), tmp_path / "tuned").status == 2
+
+
+def test_a_resumed_job_ends_like_an_unbroken_one(cli, tiny_folder, tmp_path, monkeypatch):
+    finetune(cli, tiny_folder("bert"), tmp_path / "unbroken")
+    monkeypatch.setattr(loop, "STEPS_PER_CHECKPOINT", 2)
+    real, steps = loop.Trainer._step, []
+
+    def interrupted(self, batch, step):
+        steps.append(step)
+        if len(steps) == 8:
+            raise KeyboardInterrupt
+        real(self, batch, step)
+
+    monkeypatch.setattr(loop.Trainer, "_step", interrupted)
+    assert finetune(cli, tiny_folder("bert"), tmp_path / "broken").status == 130
+    assert (
+        "another --output"
+        in finetune(cli, tiny_folder("bert"), tmp_path / "broken", "--beta", 1).err
+    )
+    assert finetune(cli, tiny_folder("bert"), tmp_path / "broken").status == 0
+    assert steps == [*range(8), *range(6, 10)]
+    one, two = (AutoModelForMaskedLM.from_pretrained(tmp_path / n) for n in ("unbroken", "broken"))
+    torch.testing.assert_close(one.state_dict(), two.state_dict())
+
+
+def test_it_stops_when_the_loss_no_longer_falls(cli, tiny_folder, tmp_path, monkeypatch):
+    losses = iter([3.0, 2.0, 2.5, 2.4, 1.0])
+    monkeypatch.setattr(
+        loop.Trainer, "_measure", lambda *_: loop.Epoch(loss=next(losses), accuracy=0)
+    )
+    outcome = finetune(cli, tiny_folder("bert"), tmp_path / "tuned", "--epochs", 9, "--json")
+    report = json.loads(outcome.out)
+    assert (report["kept_epoch"], len(report["history"])) == (2, 4)
