@@ -1,0 +1,185 @@
+"""The Python entry points of the study. Their arguments are the commands' options."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from harness.errors import HarnessError, unknown
+from harness.methods.attention import MIN_TRAINING
+from harness.methods.linear import Array
+from harness.methods.probe import Probe
+from harness.methods.probe_files import load_probe, published_probes
+from harness.methods.registry import check_method_name
+from harness.models.model import Model
+from harness.models.opening import Runtime, open_model
+from harness.results.format import Training
+from harness.results.signature import describe_training
+from harness.run.api import Names, names
+from harness.run.protocol import plan_training
+from harness.run.settings import Settings
+from harness.run.study.findings import Study
+from harness.run.study.groundwork import Setup
+from harness.run.study.head_analysis import check_top, heads_study
+from harness.run.study.matrix import transfer_study
+from harness.run.study.protocols import PROTOCOLS
+from harness.run.study.sentence import attention_view
+from harness.schema import Candidate, Problem, Task
+from harness.tasks import load_task, problem_from_text
+
+DEFAULT_TASK = "xwino"
+MAX_SENTENCE = 2000
+_RUNTIME = Runtime(progress=True)
+_UNDETERMINED = "und"
+
+
+def transfer(
+    model: str | Path | Any,
+    task: str | Path | Task = DEFAULT_TASK,
+    *,
+    protocol: str = "strict",
+    method: str = "probe",
+    variants: bool = False,
+    split: str | None = None,
+    lang: Names = (),
+    limit: int | None = None,
+    seed: int = 0,
+    train_lang: Names = (),
+    train_task: str | Path | None = None,
+    train_limit: int | None = None,
+    tokenizer: Any = None,
+    runtime: Runtime = _RUNTIME,
+) -> Study:
+    """Train on each language, on all and on all but one, and score every language.
+
+    `model` is a Hub id, an alias, a folder, or a loaded transformers model with its `tokenizer`.
+    `train_lang` narrows the rows and `lang` the columns. A language with too little to train on
+    has scores of None, and its reason in `details["skipped"]`. `runtime` sets the dtype, device
+    and cache. Bad input raises `HarnessError`.
+    """
+    check_method_name(method)
+    settings = Settings(split, names(lang), limit, seed, variants)
+    settings = _with_training(settings, train_lang, train_task, train_limit)
+    return transfer_study(_setup(model, tokenizer, runtime, task, protocol, settings), method)
+
+
+def heads(
+    model: str | Path | Any,
+    task: str | Path | Task = DEFAULT_TASK,
+    *,
+    protocol: str = "strict",
+    top: int = 5,
+    draws: int = 20,
+    split: str | None = None,
+    lang: Names = (),
+    limit: int | None = None,
+    seed: int = 0,
+    train_lang: Names = (),
+    train_task: str | Path | None = None,
+    train_limit: int | None = None,
+    tokenizer: Any = None,
+    runtime: Runtime = _RUNTIME,
+) -> Study:
+    """Rank the heads in each language, and score probes and MAS on few of them.
+
+    Every scored probe is trained on `train_lang`, by default English. `top` is the size of the
+    shared set, and `draws` the number of random sets in the control. The rankings, their overlap
+    and the weights are in `details`. The other arguments are those of `transfer`.
+    """
+    settings = Settings(split, names(lang), limit, seed, variants=False)
+    settings = _with_training(settings, train_lang, train_task, train_limit)
+    return heads_study(_setup(model, tokenizer, runtime, task, protocol, settings), top, draws)
+
+
+def look(
+    model: str | Path | Any,
+    sentence: str,
+    options: tuple[str, str] | None = None,
+    *,
+    lang: str | None = None,
+    top: int = 5,
+    probe: str | Path | None = None,
+    task: str | Path | Task | None = None,
+    train_lang: Names = (),
+    tokenizer: Any = None,
+    runtime: Runtime = _RUNTIME,
+) -> dict[str, Any]:
+    """Where the `top` heads look from the `[pronoun]` or `_` of one sentence.
+
+    The heads are those of `probe`, or of a probe trained on `task`. With neither, they are those
+    of the model's published probe or, if it has none, of one trained on XWINO. The result is what
+    `--json` prints and `harness.report.write_sentence` draws.
+    """
+    if probe and (task or train_lang):
+        raise HarnessError("--probe names the heads already. Leave out --task and --train-lang.")
+    problem = _problem(sentence, options, lang or _UNDETERMINED)
+    opened = _open(model, tokenizer, runtime)
+    check_top(opened, top)
+    weights, training = _head_weights(opened, probe, task, names(train_lang))
+    identity = opened.identity
+    return attention_view(opened, problem, weights, top) | {
+        "model": identity.name,
+        "revision": identity.revision,
+        "dtype": identity.dtype,
+        "trained_on": describe_training(training),
+    }
+
+
+def _with_training(
+    settings: Settings, langs: Names, task: str | Path | None, limit: int | None
+) -> Settings:
+    source = str(task) if task else None
+    return replace(settings, train_lang=names(langs), train_task=source, train_limit=limit)
+
+
+def _setup(
+    model: Any,
+    tokenizer: Any,
+    runtime: Runtime,
+    task: str | Path | Task,
+    protocol: str,
+    settings: Settings,
+) -> Setup:
+    if protocol not in PROTOCOLS:
+        raise unknown("protocol", protocol, PROTOCOLS)
+    chosen = PROTOCOLS[protocol](_load(task, settings.split), settings)
+    source = task.name if isinstance(task, Task) else str(task)
+    return Setup(_open(model, tokenizer, runtime), chosen, runtime, source)
+
+
+def _load(task: str | Path | Task, split: str | None = None) -> Task:
+    return task if isinstance(task, Task) else load_task(str(task), split)
+
+
+def _open(model: Any, tokenizer: Any, runtime: Runtime) -> Model:
+    return model if isinstance(model, Model) else open_model(model, runtime, tokenizer)
+
+
+def _problem(sentence: str, options: tuple[str, str] | None, lang: str) -> Problem:
+    if len(sentence) > MAX_SENTENCE:
+        raise HarnessError(f"The sentence has over {MAX_SENTENCE:,} characters. Shorten it.")
+    if options is None:
+        nobody = Candidate("", None)
+        return replace(problem_from_text(sentence, "1", "2", lang), candidates=(nobody, nobody))
+    problem = problem_from_text(sentence, *options, lang)
+    for candidate in problem.candidates:
+        if candidate.span is None:
+            raise HarnessError(
+                f"{candidate.text!r} is not in the sentence. Write it as it is there."
+            )
+    return problem
+
+
+def _head_weights(
+    model: Model, probe: str | Path | None, task: str | Path | Task | None, langs: tuple[str, ...]
+) -> tuple[Array, Training]:
+    saved = [load_probe(probe)] if probe else []
+    if not (probe or task or langs):
+        saved = list(published_probes(model.identity))
+    if saved:
+        fullest = max(saved, key=lambda each: len(each.weights))
+        fullest.check_model(model.identity)
+        return fullest.head_weights(), fullest.training
+    plan = plan_training(_load(task or DEFAULT_TASK), Settings(train_lang=langs))
+    plan.require("probe", MIN_TRAINING)
+    training = plan.description.model_copy(update={"protocol": "all at once"})
+    return Probe(model).fit(plan.pool).head_weights, training
