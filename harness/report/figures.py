@@ -17,9 +17,9 @@ _PAGE_WIDTH = 6.3
 _PANELS_PER_ROW = 3
 # Okabe and Ito's colours, with markers and dashes that also hold in grey.
 _LINES = {
-    "top": ("#0072b2", "o", "-"),
-    "shared": ("#d55e00", "s", "--"),
-    "random": ("#6b7280", "^", ":"),
+    "top": ("#0072b2", "o-"),
+    "shared": ("#d55e00", "s--"),
+    "random": ("#6b7280", "^:"),
 }
 
 
@@ -56,7 +56,7 @@ def transfer_map(study: Summary) -> Figure:
         shown, cmap="RdBu", vmin=50 - reach, vmax=50 + reach, edgecolors="white", linewidth=1.5
     )
     bar = figure.colorbar(
-        mesh, fraction=0.04, pad=0.02, aspect=30, ticks=MaxNLocator(5, integer=True)
+        mesh, fraction=0.04, pad=0.02, aspect=30, ticks=MaxNLocator(6, steps=[5, 10])
     )
     bar.ax.set_ylim(50 - reach * below_chance, 50 + reach)
     bar.ax.spines[:].set_visible(False)
@@ -133,10 +133,9 @@ def _curves(study: Summary, langs: Sequence[str], height: float) -> Figure:
         for choice, label in study.choices.items() if whole else ():
             results = [*(study.result(f"probe-{choice}{k}", lang) for k in sizes), whole]
             points = 100 * np.array([[r["accuracy"], *r["ci95"]] for r in results if r])
-            colour, marker, dashes = _LINES[choice]
+            colour, style = _LINES[choice]
             axes.fill_between([*sizes, total], *points.T[1:], color=colour, alpha=0.13, lw=0)
-            style = {"color": colour, "marker": marker, "ls": dashes, "ms": 3, "lw": 1.2}
-            axes.plot([*sizes, total], points[:, 0], label=label, **style)
+            axes.plot([*sizes, total], points[:, 0], style, c=colour, label=label, ms=3, lw=1.2)
         axes.axhline(100 * CHANCE, color=MUTED, lw=0.6, zorder=0)
         ticks = [k for k in sizes if len(langs) == 1 or k.bit_count() == 1]
         axes.set_xticks([*ticks, total], [*map(str, ticks), "all"])

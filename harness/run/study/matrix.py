@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from pydantic import JsonValue
+
 from harness.errors import HarnessError
 from harness.results.format import RunRecord, Training
 from harness.run.evaluation import Evaluation
@@ -29,8 +31,8 @@ def transfer_study(setup: Setup, method: str) -> Study:
         else:
             training, own = trained[name]
             scores += [replace(s, train_lang=name, train_items=training.items) for s in own]
-    options = {"method": method, "variants": protocol.settings.variants}
-    details = setup.details("transfer", record, dict(options), protocol.leaks)
+    options: dict[str, JsonValue] = {"method": method, "variants": protocol.settings.variants}
+    details = setup.details("transfer", record, options, protocol.leaks)
     how = {name: training.model_dump(mode="json") for name, (training, _) in trained.items()}
     return Study(scores, details | {"method": method, "training": how, "skipped": skipped})
 
