@@ -48,8 +48,8 @@ def _without_candidates(problem: Problem) -> Problem:
             if kept == " " and position - 1 in removed and _PUNCTUATION.match(text, position):
                 removed.add(next(at for at in range(position - 1, -1, -1) if at not in removed))
             kept = character
-    rewrite = Rewrite(text, (Edit(Span(at, at + 1), "") for at in removed))
-    return rewrite.problem(problem, (Candidate(option, None) for option, _ in problem.candidates))
+    rewrite = Rewrite(problem, (Edit(Span(at, at + 1), "") for at in removed))
+    return rewrite.problem((Candidate(option, None) for option, _ in problem.candidates))
 
 
 def _clause(problem: Problem) -> Problem:

@@ -40,14 +40,14 @@ def switch_phrases(problem: Problem, wholes: tuple[Span, Span], grammar: Grammar
             opens = starts_sentence(text, start) and not text[start].islower()
             written = capitalised(phrase) if opens else phrase
             edits += grammar.edits(text, Span(start, mention.end), written)
-    rewrite = Rewrite(text, edits)
+    rewrite = Rewrite(problem, edits)
     candidates = []
     for old, new in ((one, two), (two, one)):
         end = rewrite.moved(old.span).end
         span = Span(end - len(new.noun), end)
         whole = grammar.with_article(rewrite.text, span) if new.article else span
         candidates.append(Candidate(new.option, whole))
-    return rewrite.problem(problem, candidates)
+    return rewrite.problem(candidates)
 
 
 def _phrases(problem: Problem, wholes: tuple[Span, Span], grammar: Grammar) -> list[_Phrase]:
@@ -61,9 +61,6 @@ def _phrases(problem: Problem, wholes: tuple[Span, Span], grammar: Grammar) -> l
             raise Refusal(Reason.UNCLEAR_FORM)
         option, determiner = problem.candidates[index].text, _determiner(problem.text, own, grammar)
         phrases.append(_Phrase(option, fold(article), noun, fold(determiner), own, mentions))
-    everyone = sorted(phrases[0].mentions + phrases[1].mentions)
-    if any(map(Span.overlaps, everyone, everyone[1:])):
-        raise Refusal(Reason.NESTED)
     return phrases
 
 

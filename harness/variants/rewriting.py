@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from harness.schema import Candidate, Problem, Span
+from harness.variants.refusals import Reason, Refusal
 
 
 class Edit(NamedTuple):
@@ -12,10 +13,13 @@ class Edit(NamedTuple):
 
 
 class Rewrite:
-    """The result of edits that do not overlap."""
+    """A problem's text after some edits. Those that touch each other or the slot are refused."""
 
-    def __init__(self, text: str, edits: Iterable[Edit]) -> None:
-        self._edits = sorted(edits)
+    def __init__(self, problem: Problem, edits: Iterable[Edit]) -> None:
+        self._old, self._edits, text = problem, sorted(edits), problem.text
+        spans = sorted([problem.slot, *(edit.span for edit in self._edits)])
+        if any(map(Span.overlaps, spans, spans[1:])):
+            raise Refusal(Reason.NESTED)
         pieces, position = [], 0
         for span, new in self._edits:
             pieces += [text[position : span.start], new]
@@ -26,9 +30,9 @@ class Rewrite:
         """Where a span of the old text lies now. Its ends must not be inside an edit."""
         return Span(*map(self._moved, span))
 
-    def problem(self, old: Problem, candidates: Iterable[Candidate]) -> Problem:
+    def problem(self, candidates: Iterable[Candidate]) -> Problem:
         one, two = candidates
-        return Problem(old.lang, self.text, self.moved(old.slot), (one, two))
+        return Problem(self._old.lang, self.text, self.moved(self._old.slot), (one, two))
 
     def _moved(self, position: int) -> int:
         earlier = (edit for edit in self._edits if edit.span.end <= position)

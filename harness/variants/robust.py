@@ -43,7 +43,7 @@ def _problems(item: Item, seed: int) -> list[Problem]:
         switch = _switched(problem, people, grammar)
         # A name that does not decline can hide its role. Then the way back is refused.
         _switched(switch, find_people(switch, _spans(switch), grammar), grammar)
-        casts = draw_names(problem.text, people, grammar, seed, len(RENAMES))
+        casts = draw_names(problem, people, grammar, seed, len(RENAMES))
         return [switch, *(with_names(problem, people, names, grammar) for names in casts)]
     except Refusal as refusal:
         asked = item.switching == "always" and grammar.swaps_nouns

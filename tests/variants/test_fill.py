@@ -1,0 +1,85 @@
+# ruff: noqa: E501 (one case to a line)
+import pytest
+
+from harness.variants import fill
+from tests.variants.examples import problem
+
+# The first option is filled in; the expected text marks the candidate with <>, and may be an end.
+GRAMMATICAL = [
+    ("en", "The cup hit the jar and _ broke.", "The cup/jar", "and <The cup> broke."),
+    ("en", "The cup hit the jar and [it] broke.", "The cup/the jar", "and <the cup> broke."),
+    ("en", "A cup hit the jar. [It] broke.", "the jar/a cup", "jar. <The jar> broke."),
+    ("en", "A cup hit the jar. [It] broke.", "jar/cup", "jar. The <jar> broke."),
+    ("en", "Lions eat zebras as [they] are hungry.", "Lions/zebras", "as <lions> are hungry."),
+    ("en", "Nokia bought the firm as [it] was rich.", "Nokia/the firm", "as <Nokia> was rich."),
+    ("en", "We saw The Hague and Delft, and [it] was wet.", "The Hague/Delft", "and <The Hague> was wet."),
+    ("en", "I sold the iPad and the desk. [It] was old.", "iPad/desk", "The <iPad> was old."),
+    ("en", "Nina read Zoe's essay and fixed [her] typos.", "Zoe/Nina", "and fixed <Zoe>'s typos."),
+    ("en", "Nina met Zoe and drove [her] to work.", "Zoe/Nina", "drove <Zoe> to work."),
+    ("en", "Nina met Zoe and hugged [her].", "Zoe/Nina", "hugged <Zoe>."),
+    ("en", "James met Tom at [his] flat.", "James/Tom", "at <James>'s flat."),
+    ("en", "The boys met the men at [their] flat.", "The boys/the men", "at <the boys>' flat."),
+    ("en", "The boys met the men at [their] flat.", "the men/the boys", "at <the men>'s flat."),
+    ("fr", "Léa a appelé Anne parce qu'[elle] s'ennuyait.", "Léa/Anne", "parce que <Léa> s'ennuyait."),
+    ("fr", "Léa a appelé Anne parce qu’[elle] s’ennuyait.", "Anne/Léa", "parce qu’<Anne> s’ennuyait."),
+    ("fr", "Luc aidera Éric s'[il] a le temps.", "Éric/Luc", "Éric si <Éric> a le temps."),
+    ("fr", "Le chat fuit un chien parce qu'[il] mord.", "chien/chat", "parce que le <chien> mord."),
+    ("fr", "Le chat voit un arbre. [Il] est grand.", "arbre/chat", ". L'<arbre> est grand."),
+    ("fr", "Le chat voit le chien et s'approche de [lui].", "le chien/le chat", "s'approche du <chien>."),
+    ("fr", "Le chat voit l'ours et s'approche de [lui].", "l'ours/le chat", "s'approche de <l'ours>."),
+    ("fr", "Luc a battu Éric grâce à [son] fou.", "Éric/Luc", "grâce au fou d'<Éric>."),
+    ("pt", "A chave caiu perto da caixa e ficou debaixo [dela].", "caixa/chave", "debaixo da <caixa>."),
+    ("pt", "A chave caiu perto da caixa e ficou debaixo [dela].", "a caixa/a chave", "debaixo da <caixa>."),
+    ("pt", "O gato viu o cesto e dormiu [nele].", "o cesto/o gato", "dormiu no <cesto>."),
+    ("pt", "O gato viu o cão e passou por [ele].", "o cão/o gato", "passou pelo <cão>."),
+    ("pt", "Rui ajudou o pai apesar de [ele] ser forte.", "o pai/Rui", "apesar de <o pai> ser forte."),
+    ("pt", "Rui ligou para Ivo e cuidou [dele].", "Ivo/Rui", "cuidou de <Ivo>."),
+    ("pt", "O pai levou o menino em [seu] carro.", "pai/menino", "no carro do <pai>."),
+    ("pt-br", "O vaso caiu do muro. [Ele] quebrou.", "vaso/muro", ". O <vaso> quebrou."),
+    ("ru", "Борис помог Глебу, потому что [ему] было трудно.", "Борис/Глебу", "что <Борису> было трудно."),
+    ("ru", "Олег помог Павлу, потому что [он] устал.", "Павлу/Олег", "что <Павел> устал."),
+    ("ru", "Ваза упала с узкой полки, ведь [она] шаталась.", "узкой полки/Ваза", "ведь <узкая полка> шаталась."),
+    ("ru", "Кошка увидела мышь и съела [её].", "Кошка/мышь", "съела <кошку>."),
+    ("ru", "Нина ждала Анну и думала о [ней].", "Анна/Нина", "думала об <Анне>."),
+    ("ru", "Олег нашёл Степана и говорил с [ним].", "Степана/Олег", "говорил со <Степаном>."),
+    ("ru", "Олег нашёл Льва и подошёл к [нему].", "Лев/Олег", "подошёл ко <Льву>."),
+    ("ru", "Олег позвал Глеба. [Его] старая собака лаяла.", "Глеба/Олег", ". Старая собака <Глеба> лаяла."),
+    ("ru", "Олег догнал вора и ударил [его] палкой.", "вора/Олег", "ударил <вора> палкой."),
+    ("ru", "Олег ждал дядю Глеба, но [он] опоздал.", "дядю Глеба/Олег", "но <дядя Глеб> опоздал."),
+    ("ru", "Олег нашёл ключ и замок и потерял [его.]", "ключ/замок", "потерял <ключ>."),
+    ("ja", "ケンはボブに謝った。[彼は彼]を傷つけたからだ。", "ケン/ボブ", "。<ケン>は彼を傷つけたからだ。"),
+    ("ja", "エマはアンに会った。[彼女の]家は近い。", "アン/エマ", "。<アン>の家は近い。"),
+    ("ja", "箱に本を入れた。[その]表紙は赤い。", "本/箱", "。<本>の表紙は赤い。"),
+    ("zh", "小张追不上小刘，因为[他]太慢了。", "小张/小刘", "因为<小张>太慢了。"),
+    ("de", "Der Hund jagt den Kater, weil _ bellt.", "der Hund/der Kater", "weil <der Hund> bellt."),
+]  # fmt: skip
+
+FLAGGED = [
+    ("en", "Nokia sued the banks as [they] were broke.", "Nokia/the banks", "as <Nokia> were broke.", "ungrammatical-fill"),
+    ("en", "Tom told Raj about [himself].", "Tom/Raj", "about <Tom>.", "ungrammatical-fill"),
+    ("en", "Nina met Zoe and gave [her] flowers.", "Zoe/Nina", "gave <Zoe> flowers.", "uncertain-fill"),
+    ("fr", "Luc a vu Marc et [lui] a parlé.", "Marc/Luc", "et <Marc> a parlé.", "ungrammatical-fill"),
+    ("fr", "La police suit le gang car [ils] volent.", "La police/le gang", "car <la police> volent.", "ungrammatical-fill"),
+    ("pt", "Rui viu Ivo e pegou [sua] taça vazia.", "Ivo/Rui", "pegou <Ivo> taça vazia.", "ungrammatical-fill"),
+    ("ru", "Полиция ловила воров, но [они] устали.", "Полиция/воров", "но <полиция> устали.", "ungrammatical-fill"),
+    ("zh", "小张追不上小刘，因[为]太慢了。", "小张/小刘", "因<小张>太慢了。", "ungrammatical-fill"),
+    ("de", "Ich sah den Hund. [Er] bellte.", "der Hund/ich", ". <Der Hund> bellte.", "no-language-file"),
+]  # fmt: skip
+
+
+def filled(lang, sentence, options):
+    prefix, candidate, suffix, flags = fill(problem(lang, sentence, options), 0)
+    return f"{prefix}<{candidate}>{suffix}", flags
+
+
+@pytest.mark.parametrize(("lang", "sentence", "options", "expected"), GRAMMATICAL)
+def test_the_fill_is_grammatical(lang, sentence, options, expected):
+    text, flags = filled(lang, sentence, options)
+    assert (text[-len(expected) :], flags) == (expected, ())
+    assert text[:8] == sentence[:8]
+
+
+@pytest.mark.parametrize(("lang", "sentence", "options", "expected", "flag"), FLAGGED)
+def test_a_fill_beyond_the_rules_is_flagged(lang, sentence, options, expected, flag):
+    text, flags = filled(lang, sentence, options)
+    assert (text[-len(expected) :], flags) == (expected, (flag,))

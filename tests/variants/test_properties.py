@@ -1,0 +1,96 @@
+# ruff: noqa: SIM905
+import tomllib
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from harness.content.paths import bundled
+from harness.schema import Candidate, Item, Problem, Span
+from harness.variants import control_variants, fill, locate, make_variants
+from harness.variants.grammars import grammar_of
+from harness.variants.grammars.russian_names import RussianNames
+from harness.variants.language import language
+from tests.variants.examples import item
+
+# A template for each gender, with places that call for elision, contraction or a case.
+TEMPLATES = {
+    "en": ("{a} took {b}'s hat, so {b} left as [he] was cold.", "[She] saw {a} near {b}."),
+    "fr": ("{a} a le vélo {de_b} car [il] est là.", "{a} a le sac {de_b} car [elle] est là."),
+    "pt": ("{a} pegou o livro do {b} porque [ele] pediu.", "A {a} ligou à {b} e [ela] riu."),
+    "ru": ("{a} пришёл к {b_datv}, ведь [он] ждал.", "{a} стояла перед {b_ablt}, и [она] пела."),
+    "ja": ("{a}は{b}に会った。[彼]は喜んだ。", "{a}さんは{b}さんを呼び、[彼女]は来た。"),
+    "zh": ("{a}追不上{b}，因为[他]太慢了。", "{a}帮了{b}，因为[她]很忙。"),
+}
+
+
+@st.composite
+def named_items(draw):
+    lang = draw(st.sampled_from(sorted(TEMPLATES)))
+    gender = draw(st.sampled_from(["male", "female"]))
+    lists = language(lang).names.values()
+    names = sorted({n for each in lists for n, g in each.genders.items() if g == gender})
+    a, b = draw(st.lists(st.sampled_from(names), min_size=2, max_size=2, unique=True))
+    grammar = grammar_of(lang)
+    forms = {"de_b": grammar.link("de ", b) + b}
+    if lang == "ru":
+        declined = RussianNames(grammar.rules).forms(b, gender)
+        forms = {f"b_{case}": form for case, form in declined.items()}
+    template = TEMPLATES[lang][gender == "female"]
+    sentence = template.format(a=a, b=b, **forms)
+    if lang == "ru":
+        sentence = sentence.replace(" к ", f" {grammar.link('к ', declined['datv'])}")
+    return item(lang, sentence, f"{a}/{b}")
+
+
+@settings(max_examples=200)
+@given(named_items(), st.integers(0, 99))
+def test_switching_twice_restores_the_original(original, seed):
+    variants, reason = make_variants(original, seed)
+    assert len(variants) == 4, reason
+    assert variants[0].problem != original.problem
+    restored, problem = make_variants(variants[0], seed).items[0].problem, original.problem
+    assert restored.marked_text == problem.marked_text
+    assert [span for _, span in restored.candidates] == [span for _, span in problem.candidates]
+
+
+PIECES = ["\n", *"Tom Ann the a l' de qu' da o Олег Анне о 李明 小张 トム さん".split()]
+PIECES += "İ é x's The cup , . - ・ so".split()
+PRONOUNS = "_ he Her their il son lui dela seu его ей Он 彼は彼 他 ?".split()
+pieces = st.sampled_from(PIECES)
+texts = st.lists(st.one_of(pieces, pieces.map(" {} ".format)), max_size=7).map("".join)
+
+
+@st.composite
+def odd_items(draw):
+    before, after, pronoun = draw(texts), draw(texts), draw(st.sampled_from(PRONOUNS))
+    lang = draw(st.sampled_from([*TEMPLATES, "xx"]))
+    options = draw(st.tuples(*[texts.map(str.strip).filter(bool) | pieces.filter(str.strip)] * 2))
+    before = f"{options[0]} {before} {options[1]} " if draw(st.booleans()) else before
+    text, slot = before + pronoun + after, Span(len(before), len(before + pronoun))
+    candidates = tuple(map(Candidate, options, locate(text, options, lang, slot)))
+    return Item("1", Problem(lang, text, slot, candidates), 1, "g", "f", switching="always")
+
+
+@settings(max_examples=300)
+@given(odd_items())
+def test_any_text_keeps_its_slot_and_spans(original):
+    for version in (original, *make_variants(original, 0).items, *control_variants(original)):
+        problem = version.problem
+        assert problem.pronoun == original.problem.pronoun
+        for index, (_, span) in enumerate(problem.candidates):
+            assert span is None or (span.of(problem.text) and not span.overlaps(problem.slot))
+            assert fill(problem, index).candidate
+
+
+@pytest.mark.parametrize(
+    "file", sorted(bundled("tasks", "languages").glob("*.toml")), ids=lambda file: file.stem
+)
+def test_a_language_file_gives_each_name_one_gender_and_has_enough_new_ones(file):
+    genders = {}
+    for table in tomllib.loads(file.read_text("utf-8"))["names"].values():
+        for key in ("male", "female", "either"):
+            for name in f"{table.get(key, '')} {table['new'].get(key, '')}".split():
+                assert genders.setdefault(name, key) == key, name
+        for listed in table["new"].values():
+            assert len(set(listed.split())) == len(listed.split()) >= 10
