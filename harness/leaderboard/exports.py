@@ -70,7 +70,7 @@ def board_json(board: Board) -> dict[str, Any]:
                 "signature": entry.signature,
                 **entry.record.model_dump(mode="json", include={"settings", "training"}),
                 "seen_items": entry.seen_items,
-                "provenance": entry.run.provenance.model_dump(mode="json"),
+                "provenance": entry.run.provenance.model_dump(exclude={"task_source"}),
                 "results": [vars(score) for score in entry.scores],
             }
             for entry in board.entries

@@ -3,6 +3,7 @@ from unittest.mock import create_autospec
 
 import huggingface_hub
 import pytest
+from huggingface_hub.utils import httpx
 
 
 def git(folder, *arguments):
@@ -86,10 +87,10 @@ def test_a_new_space_is_static_and_gets_only_the_site(cli, site, hub):
     assert "private.txt" not in uploaded
 
 
-def test_a_space_with_other_content_or_no_access_is_refused(cli, site, hub):
+def test_a_space_with_other_content_or_no_connection_is_refused(cli, site, hub):
     hub.list_repo_files.return_value = ["README.md", "app.py"]
     assert "not a leaderboard" in cli("leaderboard", "publish", site, "--space", "owner/app").err
     assert "OWNER/NAME" in cli("leaderboard", "publish", site, "--space", "app").err
-    hub.repo_exists.side_effect = OSError("401 Unauthorized")
+    hub.repo_exists.side_effect = httpx.ConnectError("no route")
     assert "hf auth login" in cli("leaderboard", "publish", site, "--space", "owner/app").err
     hub.upload_folder.assert_not_called()
