@@ -54,7 +54,9 @@ def publish_to_git(site: Path, remote: str, branch: str, *, take_over: bool = Fa
 def publish_to_space(site: Path, space: str, *, take_over: bool = False) -> str:
     """Upload to a static Space, which is created if need be. Returns its address."""
     from huggingface_hub import HfApi
-    from huggingface_hub.utils import httpx  # The Hub raises this client's errors.
+
+    # The Hub raises the errors of its own HTTP client, which it exports lazily.
+    from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 
     files = _site_files(site)
     # The Hub would create a bare name under the user's account, where the check below never looks.
