@@ -23,7 +23,7 @@ ANSWERS = [
     ("Ann was grateful but Beth was not, because _ had an awful day.", BETH, "thanking/comparison"),
     ("Ann scolded Beth because _ was ungrateful.", BETH, "thanking/judgement"),
     ("Ann baked a pie for Beth because _ deserved thanks.", BETH, "thanking/reward"),
-    ("Ann helped Beth, who was sick, and thankfully _ survived.", BETH, "thanking/sides"),
+    ("Ann helped Beth, who was sick, but thankfully _ survived.", BETH, "thanking/sides"),
     ("Ann lent Beth a pen because _ needed one.", BETH, "lending/borrower"),
     ("Ann asked Beth to borrow a pen because _ had one.", BETH, "lending/lender"),
     ("Ann asked Beth to borrow a pen, but _ did not have one.", BETH, "lending/lender"),

@@ -52,8 +52,13 @@ class StanzaModel:
         _LOG.info("Downloading Stanza's English model to %s", self._folder)
         absent = f"Stanza's English model is not in {self._folder}, and the download failed"
         try:
-            wanted = dict.fromkeys(_PROCESSORS, "default")
-            stanza.download("en", str(self._folder), None, wanted, logging_level="ERROR")
+            stanza.download(
+                "en",
+                model_dir=str(self._folder),
+                processors=",".join(_PROCESSORS),
+                download_json=not (self._folder / "resources.json").exists(),
+                logging_level="ERROR",
+            )
         except Exception as error:  # Its own errors, and those of two HTTP libraries.
             raise no_parser(f"{absent} ({type(error).__name__}).") from error
         if files := self._model_files():
