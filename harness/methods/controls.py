@@ -1,35 +1,32 @@
 """Rules that read nothing but positions. Whatever they score above chance is an artefact."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from harness.methods.attention import NOT_IN_TEXT
+from harness.methods.attention import NOT_IN_TEXT, is_located
 from harness.methods.base import ZeroShot
-from harness.schema import Prediction, Problem, Span
+from harness.schema import TIE, Prediction, Problem
 
 
-class PositionRule(ZeroShot):
-    """Chooses the candidate with the smaller `distance(candidate, slot)`."""
+class First(ZeroShot):
+    """The candidate mentioned first in the text."""
 
     track = "control"
 
-    def __init__(self, distance: Callable[[Span, Span], int]) -> None:
-        self._distance = distance
-
     def predict(self, problems: Sequence[Problem]) -> list[Prediction]:
-        return [self._choose(problem) for problem in problems]
+        return [
+            self.choose(problem) if is_located(problem) else Prediction(None, reason=NOT_IN_TEXT)
+            for problem in problems
+        ]
 
-    def _choose(self, problem: Problem) -> Prediction:
-        one, two = (candidate.span for candidate in problem.candidates)
-        if one is None or two is None:
-            return Prediction(None, reason=NOT_IN_TEXT)
-        return Prediction.from_scores(
-            -self._distance(one, problem.slot), -self._distance(two, problem.slot)
-        )
-
-
-def from_start(candidate: Span, slot: Span) -> int:
-    return candidate.start
+    def choose(self, problem: Problem) -> Prediction:
+        choice = problem.first_mentioned
+        return Prediction(choice, reason=None if choice else TIE)
 
 
-def from_slot(candidate: Span, slot: Span) -> int:
-    return max(slot.start - candidate.end, candidate.start - slot.end, 0)
+class Nearest(First):
+    """The candidate with the fewest characters between it and the slot."""
+
+    def choose(self, problem: Problem) -> Prediction:
+        slot, spans = problem.slot, (option.span for option in problem.candidates)
+        one, two = (max(slot.start - s.end, s.start - slot.end, 0) for s in spans if s)
+        return Prediction.from_scores(-one, -two)

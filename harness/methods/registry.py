@@ -5,10 +5,10 @@ from collections.abc import Callable
 from importlib.metadata import entry_points
 
 from harness.errors import HarnessError, unknown
-from harness.methods import controls
 from harness.methods.base import Context, Method
 from harness.methods.catalogue import PLUGIN_GROUP, SUMMARIES
 from harness.methods.causal import LmEvalSuffix, Sentence, Suffix
+from harness.methods.controls import First, Nearest
 from harness.methods.knowledge import Ensemble, Knowledge
 from harness.methods.mas import Mas
 from harness.methods.masked import CandidateLikelihood, PseudoLikelihood
@@ -67,9 +67,9 @@ def build_method(name: str, context: Context) -> Method:
         case "kb":
             return Knowledge(context.solver)
         case "first":
-            return controls.PositionRule(controls.from_start)
+            return First()
         case "nearest":
-            return controls.PositionRule(controls.from_slot)
+            return Nearest()
     factory: Factory = _registered.get(name) or entry_points(group=PLUGIN_GROUP)[name].load()
     return factory(context)
 
