@@ -105,6 +105,13 @@ def test_refusals(tiny, task, tiny_folder):
         heads(tiny, replace(task, items=tuple(replace(i, answer=None) for i in task.items)))
 
 
+def test_an_overlong_training_item_is_refused_by_id(tiny, task):
+    first, *rest = task.items
+    long = replace(first, problem=replace(first.problem, text=first.problem.text * 40))
+    with pytest.raises(HarnessError, match=f"Training item {first.id} has"):
+        heads(tiny, replace(task, items=(long, *rest)), lang="fr")
+
+
 def test_command_on_one_language(cli, tiny_folder, tmp_path):
     command = ["heads", "-m", tiny_folder("bert"), "-t", "wino6", "--lang", "en", "--limit", 20]
     status, out, _ = cli(*command, "--draws", 1, "--top", 12, "-o", tmp_path / "study")

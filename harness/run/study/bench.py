@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from harness.errors import HarnessError
 from harness.methods.attention import by_head, is_located, read_attention, right_minus_wrong
 from harness.methods.linear import Array, weighted_sum
 from harness.methods.mas import mas_scores
 from harness.models.model import Model
 from harness.models.opening import Runtime
-from harness.models.queries import FROM_CANDIDATE, MAX, MEAN, TO_CANDIDATE
+from harness.models.queries import FROM_CANDIDATE, MAX, MEAN, TO_CANDIDATE, UnusableText
 from harness.results.format import MethodRecord
 from harness.run.evaluation import Evaluation
 from harness.run.settings import Settings
@@ -53,12 +54,6 @@ class Bench:
         self, model: Model, protocol: Protocol, designs: Iterable[Design], runtime: Runtime
     ) -> None:
         self.protocol = protocol
-        asked = protocol.settings
-        settings = Settings(asked.split, asked.lang, asked.limit, asked.seed, variants=False)
-        # MAS needs no training, so this makes eval's checks and its pass, and names the run.
-        self.run = Evaluation(model, protocol.task, ["mas"], settings, runtime).run().run
-        self._outcomes = run_outcomes(self.run)["mas"]
-
         # The scored items come first, so that an item's row is also its place in the outcomes.
         row_of = {item: row for row, item in enumerate(protocol.scored)}
 
@@ -70,6 +65,14 @@ class Bench:
             for design in designs
         }
         self._items = list(row_of)
+        _check_lengths(model, self._items[len(protocol.scored) :])
+
+        asked = protocol.settings
+        settings = Settings(asked.split, asked.lang, asked.limit, asked.seed, variants=False)
+        # MAS needs no training, so this makes eval's checks and its pass, and names the run.
+        self.run = Evaluation(model, protocol.task, ["mas"], settings, runtime).run().run
+        self._outcomes = run_outcomes(self.run)["mas"]
+
         self._located = np.array([is_located(item.problem) for item in self._items])
         read = iter(
             read_attention(model, [i.problem for i in self._items if is_located(i.problem)])
@@ -128,3 +131,11 @@ class Bench:
 
     def _splits(self, design: Design) -> Iterator[tuple[Split, _Rows]]:
         return zip(design.splits, self._rows[design.training], strict=True)
+
+
+def _check_lengths(model: Model, training: Sequence[Item]) -> None:
+    ids = {item.problem.text: item.id for item in training}
+    try:
+        model.check_lengths(ids)
+    except UnusableText as error:
+        raise HarnessError(f"Training item {ids[error.text]} {error.problem}") from error
