@@ -4,7 +4,7 @@ SUMMARIES = {
     "probe": ("encoder", "logistic regression on pronoun-to-candidate attention"),
     "probe-top5": ("encoder", "the probe on its best heads; any number in place of 5"),
     "mas": ("encoder", "maximum attention score, with no training"),
-    "mas-top5": ("encoder", "MAS on the probe's best heads; any number in place of 5"),
+    "mas-top5": ("encoder", "MAS on the heads that do best in training; any number"),
     "probe-plus": ("encoder", "a probe on more views of attention, with the mlm score"),
     "mlm": ("encoder", "mean log-probability of the masked candidate"),
     "pll": ("encoder", "pseudo-log-likelihood of the sentence"),

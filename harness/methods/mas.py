@@ -5,9 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from harness.methods.attention import AttentionMethod, by_head, predict_located, read_attention
-from harness.methods.linear import Array, heaviest
-from harness.methods.probe import Probe
+from harness.methods.attention import (
+    AttentionMethod,
+    by_head,
+    predict_located,
+    read_attention,
+    right_minus_wrong,
+    usable_for_training,
+)
+from harness.methods.linear import Array, fit_weights
 from harness.models.model import Model
 from harness.models.queries import FROM_CANDIDATE, MAX
 from harness.schema import Item, Prediction, Problem
@@ -22,12 +28,12 @@ class MasPredictor:
         return predict_located(problems, self._scores)
 
     def _scores(self, problems: list[Problem]) -> Array:
-        attention = by_head(read_attention(self.model, problems), FROM_CANDIDATE, MAX)
+        attention = mas_features(self.model, problems)
         return mas_scores(attention if self.heads is None else attention[..., self.heads])
 
 
 class Mas(AttentionMethod):
-    """With `top`, only the heads that a probe ranks highest on the training items vote."""
+    """With `top`, only the heads that best point to the referent on the training items vote."""
 
     def __init__(self, model: Model, top: int | None = None) -> None:
         super().__init__(model)
@@ -38,8 +44,15 @@ class Mas(AttentionMethod):
     def fit(self, train: Sequence[Item]) -> MasPredictor:
         if self._top is None:
             return MasPredictor(self.model)
-        weights = Probe(self.model).fit(train).head_weights
-        return MasPredictor(self.model, heaviest(weights.ravel(), self._top).tolist())
+        items = usable_for_training(train)
+        attention = mas_features(self.model, [item.problem for item in items])
+        # Signed, unlike the probe's ranking: a head with a negative weight would vote wrongly.
+        ranking = np.argsort(-fit_weights(right_minus_wrong(attention, items)), kind="stable")
+        return MasPredictor(self.model, ranking[: self._top].tolist())
+
+
+def mas_features(model: Model, problems: Sequence[Problem]) -> Array:
+    return by_head(read_attention(model, problems), FROM_CANDIDATE, MAX)
 
 
 def mas_scores(attention: Array) -> Array:

@@ -8,7 +8,6 @@ from harness.content.hashing import digest
 from harness.methods.attention import filler, is_located, read_attention
 from harness.methods.base import Exposure, Predictor, ZeroShot
 from harness.methods.linear import heaviest
-from harness.methods.mas import MasPredictor
 from harness.methods.probe import FittedProbe
 from harness.methods.probe_files import SavedProbe
 from harness.models.model import Model
@@ -19,20 +18,14 @@ _HEADS_EXPLAINED = 5
 
 
 class Pretrained(ZeroShot):
-    """Applies a saved probe or, with `mas_top`, lets its heaviest heads vote."""
-
     model: Model
     track = "trained"
 
-    def __init__(self, model: Model, saved: SavedProbe, mas_top: int | None = None) -> None:
+    def __init__(self, model: Model, saved: SavedProbe) -> None:
         saved.check_model(model.identity)
         self.model, self._saved = model, saved
         self._weights = saved.head_weights()
-        self._predictor: Predictor = (
-            FittedProbe(model, self._weights)
-            if mas_top is None
-            else MasPredictor(model, heaviest(self._weights.ravel(), mas_top).tolist())
-        )
+        self._predictor = FittedProbe(model, self._weights)
 
     def fit(self, train: Sequence[Item]) -> Predictor:
         return self._predictor

@@ -81,8 +81,6 @@ def _attention_method(name: str, family: str, top: int | None, context: Context)
     saved = {probe.method: probe for probe in context.probes}
     if name in saved:
         return Pretrained(model, saved[name])
-    if family == "mas" and top is not None and "probe" in saved:
-        return Pretrained(model, saved["probe"], mas_top=top)
     return Probe(model, top) if family == "probe" else Mas(model, top)
 
 
