@@ -15,6 +15,7 @@ from harness.results.tables import percent, percent_range
 
 _PAGE_WIDTH = 6.3
 _PANELS_PER_ROW = 3
+_BLANK = "#f1f2f4"
 # Okabe and Ito's colours, with markers and dashes that also hold in grey.
 _LINES = {
     "top": ("#0072b2", "o-"),
@@ -51,7 +52,7 @@ def transfer_map(study: Summary) -> Figure:
     )
     reach = 5 * math.ceil(max(10, np.abs(shown - 50).filled(0).max()) / 5)
     below_chance = bool((shown < 50).filled(False).any())
-    axes.set_facecolor("#f1f2f4")
+    axes.set_facecolor(_BLANK)
     mesh = axes.pcolormesh(
         shown, cmap="RdBu", vmin=50 - reach, vmax=50 + reach, edgecolors="white", linewidth=1.5
     )
@@ -64,7 +65,14 @@ def transfer_map(study: Summary) -> Figure:
     for row, (_, _, cells) in enumerate(lines):
         if not any(cells):
             centre = len(columns) / 2, row + 0.5
-            axes.text(*centre, "too little to train on", ha="center", va="center", color=MUTED)
+            axes.text(
+                *centre,
+                "too little to train on",
+                ha="center",
+                va="center",
+                color=MUTED,
+                backgroundcolor=_BLANK,
+            )
         for column, cell in enumerate(cells):
             if cell:
                 _write_cell(axes, column, row, cell, reach)
@@ -122,9 +130,9 @@ def top_k_by_language(study: Summary) -> Figure:
 def _curves(study: Summary, langs: Sequence[str], height: float) -> Figure:
     legend = (
         f"A probe on k heads, trained on {study['train_lang']}, with 95% intervals. "
-        f"Random: the mean of {study['draws']} draws."
+        f"Random: the mean of {study['draws']} draws, with bars of one standard deviation."
     )
-    figure, panels = _panels(study, "Accuracy by number of heads", legend, len(langs), height)
+    figure, panels = _panels(study, "Top k heads", legend, len(langs), height)
     total = study.head_count
     sizes = [k for k in study["sizes"] if k < total]
     for axes, lang in zip(panels, langs, strict=True):
@@ -136,6 +144,9 @@ def _curves(study: Summary, langs: Sequence[str], height: float) -> Figure:
             colour, style = _LINES[choice]
             axes.fill_between([*sizes, total], *points.T[1:], color=colour, alpha=0.13, lw=0)
             axes.plot([*sizes, total], points[:, 0], style, c=colour, label=label, ms=3, lw=1.2)
+            if choice == "random":
+                spread = [100 * (each["sd"] or 0) for each in results[:-1] if each]
+                axes.errorbar(sizes, points[:-1, 0], spread, fmt="none", ecolor=colour, lw=0.7)
         axes.axhline(100 * CHANCE, color=MUTED, lw=0.6, zorder=0)
         ticks = [k for k in sizes if len(langs) == 1 or k.bit_count() == 1]
         axes.set_xticks([*ticks, total], [*map(str, ticks), "all"])

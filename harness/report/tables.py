@@ -104,9 +104,16 @@ def _top_k(study: Summary, marked: bool) -> Table:
 
 def _mas(study: Summary, marked: bool) -> Table:
     k = study["top"]
-    methods = {(label, str(k)): f"mas-{choice}{k}" for choice, label in study.choices.items()}
+    choices = {"top": "top for MAS", "probe": "probe's top"} | {
+        choice: label for choice, label in study.choices.items() if choice != "top"
+    }
+    methods = {(label, str(k)): f"mas-{choice}{k}" for choice, label in choices.items()}
     methods["all", str(study.head_count)] = "mas"
-    return _by_method(study, ["heads", "k"], methods, "Accuracy in % of MAS on k heads.", marked)
+    caption = (
+        f"Accuracy in % of MAS on k heads. The top heads are chosen on {study['train_lang']}: for "
+        "MAS by signed weight on its own features, for the probe by size of weight."
+    )
+    return _by_method(study, ["heads", "k"], methods, caption, marked)
 
 
 def _ablations(study: Summary, marked: bool) -> Table:

@@ -17,9 +17,9 @@ class PlantedBackend:
 
     device = "cpu"
 
-    def __init__(self, items, signal):
+    def __init__(self, items, signal, scale):
         self.items = {(item.problem.text, item.problem.slot): item for item in items}
-        self.signal = signal
+        self.signal, self.scale = signal, scale
 
     def facts(self):
         return Facts(LAYERS, HEADS, mask_token="_")
@@ -34,7 +34,7 @@ class PlantedBackend:
         right = query.candidates.index(item.problem.candidates[item.answer - 1].span)
         for layer, head in self.signal.get(item.problem.lang, ()):
             values[right, ..., layer, head] += 0.7
-        return values
+        return values * self.scale
 
 
 @pytest.fixture(scope="session")
@@ -50,8 +50,8 @@ def task():
 def planted(task):
     """Gives a model whose useful heads are known."""
 
-    def model(**signal):
-        backend = PlantedBackend(task.items, signal)
+    def model(scale=1.0, **signal):
+        backend = PlantedBackend(task.items, signal, scale)
         return Model(Identity("planted", "local-0", "encoder", "float32"), lambda: backend, False)
 
     return model

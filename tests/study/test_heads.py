@@ -62,16 +62,25 @@ def test_planted_heads_are_found(planted, task, protocol):
         assert random.sd > 0
 
 
+@pytest.mark.parametrize("protocol", ["strict", "paper"])
+def test_faint_heads_still_answer(planted, task, protocol):
+    study = heads(planted(scale=1e-5), task, protocol=protocol, lang="en", draws=2)
+    assert study.score(method="probe-random1").coverage == 1
+
+
 def test_no_label_of_a_fold_chooses_the_heads_that_score_it(planted, task, monkeypatch):
     chosen = []
-    probe = Bench.probe
 
-    def spy(self, design, heads=None, *rest):
-        if heads:
-            chosen[-1].append([each.tolist() for each in heads])
-        return probe(self, design, heads, *rest)
+    def spying(method):
+        def spy(self, design, heads=None, *rest):
+            if heads:
+                chosen[-1].append([each.tolist() for each in heads])
+            return method(self, design, heads, *rest)
 
-    monkeypatch.setattr(Bench, "probe", spy)
+        return spy
+
+    monkeypatch.setattr(Bench, "probe", spying(Bench.probe))
+    monkeypatch.setattr(Bench, "mas", spying(Bench.mas))
     monkeypatch.setattr(head_analysis, "SIZES", (32,))
     fold_of = assign_folds(task.items, seed=0)
     flipped = [

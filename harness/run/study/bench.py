@@ -27,8 +27,8 @@ Heads = NDArray[np.intp]
 
 
 class View(NamedTuple):
-    direction: int = TO_CANDIDATE
-    pooling: int = MEAN
+    direction: int
+    pooling: int
 
 
 class Fit(NamedTuple):
@@ -46,7 +46,8 @@ class _Rows(NamedTuple):
     test: NDArray[np.intp]
 
 
-PROBE_VIEW = View()
+PROBE_VIEW = View(TO_CANDIDATE, MEAN)
+MAS_VIEW = View(FROM_CANDIDATE, MAX)
 
 
 class Bench:
@@ -79,7 +80,7 @@ class Bench:
         )
         nothing = np.zeros((2, 2, 2, model.facts.layers, model.facts.heads), np.float32)
         self._attention = [next(read) if located else nothing for located in self._located]
-        self._mas = by_head(self._attention, FROM_CANDIDATE, MAX)
+        self._mas = by_head(self._attention, *MAS_VIEW)
         self._margins: dict[View, Array] = {}
 
     def probe(
@@ -96,6 +97,10 @@ class Bench:
         for number, (split, rows) in enumerate(self._splits(design)):
             margins = self._margins[view][:, heads[number] if heads else slice(None)]
             weights, intercept = self.protocol.fit(margins[rows.train], split.train, penalty)
+            if penalty == "l2" and not weights.any():
+                # On faint heads the solver stops before its first step, which would handicap the
+                # random control. That close to zero, the optimum lies along the gradient.
+                weights = margins[rows.train].mean(axis=0)
             leads = weighted_sum(margins[rows.test], weights)
             # Where the features cannot tell the candidates apart, an intercept must not either.
             leads += intercept * self.protocol.signs(split.test) * (leads != 0)

@@ -1,6 +1,6 @@
 """The study of heads: which carry the probe, how few suffice, and whether languages share them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 from typing import Any, get_args
@@ -13,11 +13,11 @@ from harness.methods.linear import Array
 from harness.methods.registry import build_method
 from harness.models.model import Model
 from harness.models.queries import FROM_CANDIDATE, MAX, MEAN, TO_CANDIDATE
-from harness.run.study.bench import Bench, Fit, Heads, View
+from harness.run.study.bench import MAS_VIEW, PROBE_VIEW, Bench, Fit, Heads, View
 from harness.run.study.findings import Study, StudyScore, mean_scores
 from harness.run.study.groundwork import Setup, plan_each
 from harness.run.study.protocols import Design, Penalty
-from harness.run.study.ranking import SHORTLIST, overlap, ranking, shared_ranking
+from harness.run.study.ranking import SHORTLIST, overlap, ranking, shared_ranking, signed_ranking
 from harness.scoring import UNSEEN
 
 SIZES = (1, 2, 4, 5, 8, 16, 32)
@@ -78,25 +78,30 @@ def check_top(model: Model, top: int) -> None:
         raise HarnessError(f"top must be between 1 and the model's {total} heads, not {top}.")
 
 
-def _weights(bench: Bench, design: Design) -> Array:
+def _weights(bench: Bench, design: Design, view: View = PROBE_VIEW) -> Array:
     """`[split, head]`."""
-    return np.array([fit.weights for fit in bench.probe(design)])
+    return np.array([fit.weights for fit in bench.probe(design, None, view)])
 
 
-def _rankings(bench: Bench, weights: Array) -> list[Heads]:
+def _rankings(
+    bench: Bench, weights: Array, rank: Callable[[Array], Heads] = ranking
+) -> list[Heads]:
     """The ranking that each split uses. A fold's comes from its own training items alone."""
     if bench.protocol.resampled:
-        return [ranking(weights.sum(axis=0))] * len(weights)
-    return [ranking(each) for each in weights]
+        return [rank(weights.sum(axis=0))] * len(weights)
+    return [rank(each) for each in weights]
 
 
 def _methods(
     bench: Bench, design: Design, choices: _Choices, sizes: Sequence[int], top: int
 ) -> Iterator[tuple[str, list[list[Fit]]]]:
     """Each method's name and its `[draw][split]` fits."""
-    for family, fit, counts in (("probe", bench.probe, sizes), ("mas", bench.mas, [top])):
+    best_voters = _rankings(bench, _weights(bench, design, MAS_VIEW), signed_ranking)
+    for_mas = choices | {"top": [best_voters], "probe": choices["top"]}
+    families = ("probe", bench.probe, choices, sizes), ("mas", bench.mas, for_mas, [top])
+    for family, fit, ways, counts in families:
         yield family, [fit(design)]
-        for (choice, drawn), k in product(choices.items(), counts):
+        for (choice, drawn), k in product(ways.items(), counts):
             fits = [fit(design, [heads[:k] for heads in rankings]) for rankings in drawn]
             yield f"{family}-{choice}{k}", fits
     for pooling, direction, penalty in product(_POOLINGS, _DIRECTIONS, get_args(Penalty)[::-1]):
