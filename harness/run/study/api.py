@@ -4,6 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from harness.errors import HarnessError, unknown
 from harness.methods.attention import MIN_TRAINING
 from harness.methods.linear import Array
@@ -59,7 +61,9 @@ def transfer(
     check_method_name(method)
     settings = Settings(split, names(lang), limit, seed, variants)
     settings = _with_training(settings, train_lang, train_task, train_limit)
-    return transfer_study(_setup(model, tokenizer, runtime, task, protocol, settings), method)
+    setup = _setup(model, tokenizer, runtime, task, protocol, settings)
+    with _single_threaded_fits():
+        return transfer_study(setup, method)
 
 
 def heads(
@@ -87,7 +91,9 @@ def heads(
     """
     settings = Settings(split, names(lang), limit, seed, variants=False)
     settings = _with_training(settings, train_lang, train_task, train_limit)
-    return heads_study(_setup(model, tokenizer, runtime, task, protocol, settings), top, draws)
+    setup = _setup(model, tokenizer, runtime, task, protocol, settings)
+    with _single_threaded_fits():
+        return heads_study(setup, top, draws)
 
 
 def look(
@@ -122,6 +128,14 @@ def look(
         "dtype": identity.dtype,
         "trained_on": describe_training(training),
     }
+
+
+def _single_threaded_fits() -> threadpool_limits:
+    """On fits this small, NumPy's and SciPy's threads mostly wait. Torch's are left alone."""
+    # Only libraries that are loaded can be limited.
+    import scipy.linalg  # noqa: F401
+
+    return threadpool_limits({"libscipy_openblas": 1})
 
 
 def _with_training(
