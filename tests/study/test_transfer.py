@@ -69,6 +69,9 @@ def test_the_paper_protocol_is_the_authors_recipe(planted, task):
             (np.mean(scores), np.std(scores, ddof=1))
         )
     assert [study.score(lang, train_lang="en").n for lang in found] == [6, 60, 60]
+    noisy = study.score("ja", train_lang="en")
+    assert noisy.ci95[0] < min(found["ja"]) - 0.11
+    assert noisy.ci95[1] > max(found["ja"]) + 0.11
     low, high = study.score("zh", train_lang="zh").ci95
     assert high - low > 0.6
     assert "twins" in study.details["leaks"][0]

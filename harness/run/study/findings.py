@@ -1,6 +1,6 @@
 """What a study gives back."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from statistics import fmean, stdev
 from typing import TYPE_CHECKING, Any
@@ -10,6 +10,8 @@ from harness.scoring import ALL, Score
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_Bound = Callable[[Sequence[float]], float]
 
 
 @dataclass(frozen=True)
@@ -60,15 +62,20 @@ class Study:
         return "<Study of {} for {} on {}, {} protocol>".format(*shown)
 
 
-def mean_scores(repeats: Sequence[Sequence[Score]]) -> list[StudyScore]:
-    """From `[repeat][language]`, the mean score of each language.
+def over_resamples(resamples: Sequence[Sequence[Score]]) -> list[StudyScore]:
+    """From `[resample][language]`, each language's mean score, in an interval that spans them all.
 
-    The bounds are averaged too. Repeats score the same items, so they do not narrow an interval.
+    A probe trained on a dozen items changes from one resample to the next, and this shows it.
     """
-    return [_mean(scores) for scores in zip(*repeats, strict=True)]
+    return [_mean(scores, min, max) for scores in zip(*resamples, strict=True)]
 
 
-def _mean(scores: Sequence[Score]) -> StudyScore:
+def over_draws(draws: Sequence[Sequence[Score]]) -> list[StudyScore]:
+    """The same for random heads, with mean bounds: the draws score the same items again."""
+    return [_mean(scores, fmean, fmean) for scores in zip(*draws, strict=True)]
+
+
+def _mean(scores: Sequence[Score], lower: _Bound, upper: _Bound) -> StudyScore:
     first = StudyScore(**vars(scores[0]))
     if len(scores) == 1 or first.accuracy is None:
         return first
@@ -78,6 +85,7 @@ def _mean(scores: Sequence[Score]) -> StudyScore:
 
     shares = ("accuracy", "coverage", "pair_accuracy", "precision")
     means: dict[str, Any] = {name: fmean(values(name)) for name in shares if values(name)}
-    low, high = map(fmean, zip(*values("ci95"), strict=True))
+    lows, highs = zip(*values("ci95"), strict=True)
+    ci95 = lower(lows), upper(highs)
     ties = round(fmean(values("ties")))
-    return replace(first, **means, ci95=(low, high), ties=ties, sd=stdev(values("accuracy")))
+    return replace(first, **means, ci95=ci95, ties=ties, sd=stdev(values("accuracy")))

@@ -14,7 +14,7 @@ from harness.methods.registry import build_method
 from harness.models.model import Model
 from harness.models.queries import FROM_CANDIDATE, MAX, MEAN, TO_CANDIDATE
 from harness.run.study.bench import MAS_VIEW, PROBE_VIEW, Bench, Fit, Heads, View
-from harness.run.study.findings import Study, StudyScore, mean_scores
+from harness.run.study.findings import Study, StudyScore, over_draws, over_resamples
 from harness.run.study.groundwork import Setup, plan_each
 from harness.run.study.protocols import Design, Penalty
 from harness.run.study.ranking import SHORTLIST, overlap, ranking, shared_ranking, signed_ranking
@@ -110,7 +110,7 @@ def _methods(
 
 
 def _scores(bench: Bench, design: Design, method: str, fits: list[list[Fit]]) -> list[StudyScore]:
-    scores = mean_scores([each for draw in fits for each in bench.scores(method, design, draw)])
+    scores = over_draws([over_resamples(bench.scores(method, design, draw)) for draw in fits])
     untrained = method == "mas" or method.startswith("mas-random")
     if untrained or "-shared" in method:
         # The shared heads were chosen with every language, so none is unseen.

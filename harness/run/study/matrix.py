@@ -9,7 +9,7 @@ from harness.results.format import RunRecord, Training
 from harness.run.evaluation import Evaluation
 from harness.run.selection import languages
 from harness.run.study.bench import Bench
-from harness.run.study.findings import Study, StudyScore, mean_scores
+from harness.run.study.findings import Study, StudyScore, over_resamples
 from harness.run.study.groundwork import Setup, TrainingSets, plan_each
 from harness.run.study.protocols import Strict
 from harness.scoring import ALL
@@ -66,7 +66,10 @@ def _as_eval(
     trained = {}
     for name, evaluation in evaluations.items():
         result = evaluation.run()
-        trained[name] = evaluation.training.description, mean_scores([result.scores])
+        trained[name] = (
+            evaluation.training.description,
+            [StudyScore(**vars(s)) for s in result.scores],
+        )
     return result.run.record, trained, skipped
 
 
@@ -81,7 +84,7 @@ def _as_paper(
     designs, skipped = plan_each(sets, setup.protocol.design)
     bench = Bench(setup.model, setup.protocol, designs.values(), setup.runtime)
     trained = {
-        name: (design.training, mean_scores(bench.scores(method, design, bench.probe(design))))
+        name: (design.training, over_resamples(bench.scores(method, design, bench.probe(design))))
         for name, design in designs.items()
     }
     return bench.run.record, trained, skipped
