@@ -22,7 +22,17 @@ def fit_weights(margins: Array, c: float = 1.0, penalty: Literal["l1", "l2"] = "
     sparse = {"l1_ratio": 1, "solver": "liblinear", "random_state": 0} if penalty == "l1" else {}
     classifier = LogisticRegression(C=c, fit_intercept=False, max_iter=1000, **sparse)
     weights: Array = classifier.fit(margins * signs[:, None], signs).coef_[0]
-    return weights
+    return weights if penalty == "l1" else unless_stalled(weights, margins)
+
+
+def unless_stalled(weights: Array, margins: Array) -> Array:
+    """On faint heads the solver stops at zero. That close to it, the optimum is the gradient."""
+    return weights if weights.any() else margins.sum(axis=0) / 2
+
+
+def signed_ranking(weights: Array) -> NDArray[np.intp]:
+    """Indices from the largest weight down, for voters: a negative one would vote wrongly."""
+    return np.argsort(-weights, kind="stable")
 
 
 def heaviest(weights: Array, k: int) -> NDArray[np.intp]:

@@ -13,7 +13,7 @@ from harness.methods.attention import (
     right_minus_wrong,
     usable_for_training,
 )
-from harness.methods.linear import Array, fit_weights
+from harness.methods.linear import Array, fit_weights, signed_ranking
 from harness.models.model import Model
 from harness.models.queries import FROM_CANDIDATE, MAX
 from harness.schema import Item, Prediction, Problem
@@ -46,8 +46,7 @@ class Mas(AttentionMethod):
             return MasPredictor(self.model)
         items = usable_for_training(train)
         attention = mas_features(self.model, [item.problem for item in items])
-        # Signed, unlike the probe's ranking: a head with a negative weight would vote wrongly.
-        ranking = np.argsort(-fit_weights(right_minus_wrong(attention, items)), kind="stable")
+        ranking = signed_ranking(fit_weights(right_minus_wrong(attention, items)))
         return MasPredictor(self.model, ranking[: self._top].tolist())
 
 

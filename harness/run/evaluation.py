@@ -17,9 +17,15 @@ from harness.run.predicting import predict
 from harness.run.protocol import Fold, TooLittleTraining, TrainingPlan, plan_training
 from harness.run.provenance import eval_command, provenance
 from harness.run.result import Result
-from harness.run.selection import languages, naming_items, scored_items, with_versions
+from harness.run.selection import (
+    check_lengths,
+    languages,
+    naming_items,
+    scored_items,
+    with_versions,
+)
 from harness.run.settings import Settings
-from harness.schema import Item, Prediction, Problem, Task
+from harness.schema import Item, Prediction, Task
 from harness.splits import overlapping_families
 from harness.variants import VARIANTS_VERSION
 
@@ -56,8 +62,7 @@ class Evaluation:
             self._originals, settings.seed, settings.variants, settings.controls
         )
         if self.model is not None:
-            with naming_items(self._inputs()):
-                self.model.check_lengths(_longest_form(item.problem) for item in self._inputs())
+            check_lengths(self.model, self._items, self._training_items())
 
     @cached_property
     def training(self) -> TrainingPlan:
@@ -95,7 +100,7 @@ class Evaluation:
         folds, training = [Fold([], {item.family for item in self._items})], exposure.training
         if method.needs_training:
             folds, training = self.training.folds, (*training, self.training.description)
-        with naming_items(self._inputs()):
+        with naming_items(self._items + self._training_items()):
             predictions, head_weights = predict(name, method, self._items, folds)
         seen = overlapping_families(self.task.items, exposure.fingerprints)
         record = MethodRecord(
@@ -158,9 +163,9 @@ class Evaluation:
             limit=settings.limit,
         )
 
-    def _inputs(self) -> list[Item]:
+    def _training_items(self) -> list[Item]:
         trains = any(method.needs_training for method in self.methods.values())
-        return self._items + (self.training.pool if trains else [])
+        return self.training.pool if trains else []
 
 
 def _row(item: Item, method: str, prediction: Prediction, seen: bool) -> Row:
@@ -182,8 +187,3 @@ def _row(item: Item, method: str, prediction: Prediction, seen: bool) -> Row:
         flags=prediction.flags,
         tags=item.tags,
     )
-
-
-def _longest_form(problem: Problem) -> str:
-    longest = max(problem.pronoun, *(candidate.text for candidate in problem.candidates), key=len)
-    return problem.text[: problem.slot.start] + longest + problem.text[problem.slot.end :]

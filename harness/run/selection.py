@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from harness.errors import HarnessError, unknown
+from harness.models.model import Model
 from harness.models.queries import UnusableText
 from harness.schema import Item, Problem, Task, language_code
 from harness.splits import limit_items
@@ -46,18 +47,30 @@ def with_versions(
     return versions, dict(reasons.most_common())
 
 
+def check_lengths(model: Model, scored: Sequence[Item], training: Sequence[Item]) -> None:
+    """Refuse by id an item that is too long for the model, with any candidate in its slot."""
+    for items, noun in ((scored, "Item"), (training, "Training item")):
+        with naming_items(items, noun):
+            model.check_lengths(_longest_form(item.problem) for item in items)
+
+
 @contextmanager
-def naming_items(items: Sequence[Item]) -> Iterator[None]:
+def naming_items(items: Sequence[Item], noun: str = "Item") -> Iterator[None]:
     """Turns a model's complaint about a text into one about the item behind it."""
     try:
         yield
     except UnusableText as error:
         text = error.text
         culprit = max(items, key=lambda item: _likeness(item.problem, text))
-        raise HarnessError(f"Item {culprit.id} {error.problem}") from error
+        raise HarnessError(f"{noun} {culprit.id} {error.problem}") from error
 
 
 def _likeness(problem: Problem, text: str) -> int:
     """How much of the text around the slot is in `text`, whatever fills the slot there."""
     parts = problem.text[: problem.slot.start], problem.text[problem.slot.end :]
     return sum(len(part) for part in parts if part.strip() in text)
+
+
+def _longest_form(problem: Problem) -> str:
+    longest = max(problem.pronoun, *(candidate.text for candidate in problem.candidates), key=len)
+    return problem.text[: problem.slot.start] + longest + problem.text[problem.slot.end :]

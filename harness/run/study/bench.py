@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from harness.errors import HarnessError
 from harness.methods.attention import by_head, is_located, read_attention, right_minus_wrong
-from harness.methods.linear import Array, weighted_sum
+from harness.methods.linear import Array, unless_stalled, weighted_sum
 from harness.methods.mas import mas_scores
 from harness.models.model import Model
 from harness.models.opening import Runtime
-from harness.models.queries import FROM_CANDIDATE, MAX, MEAN, TO_CANDIDATE, UnusableText
+from harness.models.queries import FROM_CANDIDATE, MAX, MEAN, TO_CANDIDATE
 from harness.results.format import MethodRecord
 from harness.run.evaluation import Evaluation
+from harness.run.selection import check_lengths
 from harness.run.settings import Settings
 from harness.run.study.protocols import Design, Penalty, Protocol, Split
 from harness.schema import Item
@@ -66,7 +66,7 @@ class Bench:
             for design in designs
         }
         self._items = list(row_of)
-        _check_lengths(model, self._items[len(protocol.scored) :])
+        check_lengths(model, (), self._items[len(protocol.scored) :])
 
         asked = protocol.settings
         settings = Settings(asked.split, asked.lang, asked.limit, asked.seed, variants=False)
@@ -97,10 +97,9 @@ class Bench:
         for number, (split, rows) in enumerate(self._splits(design)):
             margins = self._margins[view][:, heads[number] if heads else slice(None)]
             weights, intercept = self.protocol.fit(margins[rows.train], split.train, penalty)
-            if penalty == "l2" and not weights.any():
-                # On faint heads the solver stops before its first step, which would handicap the
-                # random control. That close to zero, the optimum lies along the gradient.
-                weights = margins[rows.train].mean(axis=0)
+            if penalty == "l2":
+                # The paper's classifier stalls too, which would handicap the random control.
+                weights = unless_stalled(weights, margins[rows.train])
             leads = weighted_sum(margins[rows.test], weights)
             # Where the features cannot tell the candidates apart, an intercept must not either.
             leads += intercept * self.protocol.signs(split.test) * (leads != 0)
@@ -136,11 +135,3 @@ class Bench:
 
     def _splits(self, design: Design) -> Iterator[tuple[Split, _Rows]]:
         return zip(design.splits, self._rows[design.training], strict=True)
-
-
-def _check_lengths(model: Model, training: Sequence[Item]) -> None:
-    ids = {item.problem.text: item.id for item in training}
-    try:
-        model.check_lengths(ids)
-    except UnusableText as error:
-        raise HarnessError(f"Training item {ids[error.text]} {error.problem}") from error

@@ -17,7 +17,7 @@ from harness.run.study.bench import MAS_VIEW, PROBE_VIEW, Bench, Fit, Heads, Vie
 from harness.run.study.findings import Study, StudyScore, over_draws, over_resamples
 from harness.run.study.groundwork import Setup, plan_each
 from harness.run.study.protocols import Design, Penalty
-from harness.run.study.ranking import SHORTLIST, overlap, ranking, shared_ranking, signed_ranking
+from harness.run.study.ranking import SHORTLIST, overlap, ranking, shared_ranking
 from harness.scoring import UNSEEN
 
 SIZES = (1, 2, 4, 5, 8, 16, 32)
@@ -96,7 +96,7 @@ def _methods(
     bench: Bench, design: Design, choices: _Choices, sizes: Sequence[int], top: int
 ) -> Iterator[tuple[str, list[list[Fit]]]]:
     """Each method's name and its `[draw][split]` fits."""
-    best_voters = _rankings(bench, _weights(bench, design, MAS_VIEW), signed_ranking)
+    best_voters = _rankings(bench, _weights(bench, design, MAS_VIEW))
     for_mas = choices | {"top": [best_voters], "probe": choices["top"]}
     families = ("probe", bench.probe, choices, sizes), ("mas", bench.mas, for_mas, [top])
     for family, fit, ways, counts in families:

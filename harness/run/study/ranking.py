@@ -14,11 +14,6 @@ def ranking(weights: Array) -> Heads:
     return heaviest(weights, len(weights))
 
 
-def signed_ranking(weights: Array) -> Heads:
-    """As `mas-top5` ranks: a head with a negative weight would vote for the wrong candidate."""
-    return np.argsort(-weights, kind="stable")
-
-
 def shared_ranking(rankings: Sequence[Heads]) -> Heads:
     """By the sum of ranks over the languages, with every rank past the shortlist alike.
 
