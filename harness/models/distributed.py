@@ -1,11 +1,17 @@
 """Shares work between the processes that `accelerate launch` or `torchrun` starts."""
 
+import math
 import os
 from collections.abc import Callable, Sequence
+from datetime import timedelta
 from typing import Any, TypeVar
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
+
+_BLOCK = 64
+# A process whose share was cached waits for the others. The launcher notices one that dies.
+_LONGEST_WAIT = timedelta(days=7)
 
 
 def is_distributed() -> bool:
@@ -24,14 +30,15 @@ def process_device(device: Any) -> Any:
 def shared_work(
     keys: Sequence[Key], work: Callable[[Sequence[Key]], dict[Key, Value]]
 ) -> dict[Key, Value]:
-    """Every process works on its own run of `keys`, and gets the results of all."""
+    """Every process works on its own share of `keys`, and gets the results of all."""
     if not is_distributed():
         return work(keys)
     from accelerate.utils import gather_object
 
     rank, size = _state().process_index, _state().num_processes
-    # Neighbours stay together, because they are the inputs that share tokens.
-    own = work(keys[len(keys) * rank // size : len(keys) * (rank + 1) // size])
+    # Dealt in blocks: neighbours share tokens, and far parts of a task differ in length.
+    block = min(_BLOCK, math.ceil(len(keys) / size))
+    own = work([key for place, key in enumerate(keys) if place // block % size == rank])
     return dict(gather_object(list(own.items())))
 
 
@@ -39,4 +46,4 @@ def _state() -> Any:
     import torch
     from accelerate import PartialState
 
-    return PartialState(cpu=not torch.accelerator.is_available())
+    return PartialState(cpu=not torch.accelerator.is_available(), timeout=_LONGEST_WAIT)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.metadata import version
 from typing import Any, TypeVar
 
 import numpy as np
@@ -42,7 +43,7 @@ class Identity:
     dtype: str | None
     has_head: bool = True
     """False when the configuration already shows that there is no language-model head."""
-    is_server: bool = False
+    remote_code: bool = False
     training: Declaration | None = None
 
 
@@ -63,6 +64,8 @@ class Model:
             VALUES_VERSION,
             identity.revision,
             identity.dtype,
+            identity.remote_code,
+            [version(library) for library in ("transformers", "tokenizers")],
             enabled=cache,
         )
 

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from harness.errors import HarnessError, unknown
@@ -62,6 +62,7 @@ def _from_files(source: Source, runtime: Runtime) -> Model:
         )
 
     identity = _identity(source.name, source.revision, dtype, source.config)
+    identity = replace(identity, remote_code=runtime.trust_remote_code)
     return Model(identity, open_backend, runtime.cache, runtime.progress)
 
 
@@ -101,7 +102,7 @@ def _from_server(name: str, url: str, runtime: Runtime) -> Model:
     from harness.models.server import ServerBackend
 
     backend = ServerBackend(url, name, runtime.batch_size)
-    identity = Identity(name, "server", "causal", dtype=None, is_server=True)
+    identity = Identity(name, "server", "causal", dtype=None)
     # Nothing tells when a server's weights change, so its answers are never cached.
     return Model(identity, lambda: backend, cache=False, progress=runtime.progress)
 
