@@ -74,6 +74,8 @@ def minicons_pll(name: str, batch_size: int) -> Scorer:
     from minicons.scorer import MaskedLMScorer
 
     scorer = MaskedLMScorer(str(Source(name).folder), "cpu", dtype="float32")
+    # minicons calls the tokenizer by a name that transformers 5 has dropped.
+    scorer.tokenizer.batch_encode_plus = scorer.tokenizer.__call__
 
     def score(items: Sequence[Item]) -> Any:
         sentences = ["".join(parts) for parts in _filled(items)]

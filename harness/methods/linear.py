@@ -1,6 +1,7 @@
 """Logistic regression that cannot depend on the order of the options."""
 
-from typing import Literal
+from functools import cache
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,11 +19,24 @@ def fit_weights(margins: Array, c: float = 1.0, penalty: Literal["l1", "l2"] = "
 
     if len(margins) == 1:
         margins, c = np.repeat(margins, 2, axis=0), c / 2
-    signs = np.resize([1, -1], len(margins))
+    signs = np.resize(np.array([1, -1], np.int8), len(margins))
     sparse = {"l1_ratio": 1, "solver": "liblinear", "random_state": 0} if penalty == "l1" else {}
     classifier = LogisticRegression(C=c, fit_intercept=False, max_iter=1000, **sparse)
-    weights: Array = classifier.fit(margins * signs[:, None], signs).coef_[0]
+    with one_thread():
+        weights: Array = classifier.fit(margins * signs[:, None], signs).coef_[0]
     return weights if penalty == "l1" else unless_stalled(weights, margins)
+
+
+def one_thread() -> Any:
+    """On fits this small, the thread pools of NumPy, SciPy and OpenMP only wait for each other."""
+    return _thread_pools().limit(limits=1)
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def unless_stalled(weights: Array, margins: Array) -> Array:

@@ -85,7 +85,7 @@ def read_log_probs(
         logits = logits_at(module, inputs, torch.tensor(needed, device=module.device), narrow_at)
 
     targets = [target for read in reads for target in read.targets]
-    values = logits.log_softmax(-1, dtype=torch.float32)[which.tolist(), targets].cpu().numpy()
+    values = _log_softmax_at(logits.float(), which.tolist(), targets).cpu().numpy()
     return np.split(values, np.cumsum([len(read.targets) for read in reads])[:-1])
 
 
@@ -108,6 +108,12 @@ def logits_at(module: Any, inputs: dict[str, Any], needed: Tensor, narrow_at: An
     with _before(narrow_at, narrow):
         logits: Tensor = module(**inputs, return_dict=True).logits
     return logits[0] if narrowed else select(logits)
+
+
+def _log_softmax_at(logits: Tensor, rows: list[int], targets: list[int]) -> Tensor:
+    """Works in place, because the logits are by far the largest array of a batch."""
+    chosen = logits.sub_(logits.amax(-1, keepdim=True))[rows, targets]
+    return chosen - logits.exp_().sum(-1).log()[rows]
 
 
 def _plain_inputs(sequences: Sequence[Input], module: Any) -> tuple[dict[str, Any], torch.Size]:

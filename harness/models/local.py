@@ -17,8 +17,9 @@ from harness.models.packing import can_pack, first_position
 from harness.models.queries import AttentionQuery, Facts, Floats, Kind, ScoreQuery, TokenScores
 
 # On a CPU, matrix products reach their peak by this size, and a killed run loses one batch.
-_CPU_TOKENS = 1536
+_CPU_TOKENS = 1024
 _ACCELERATOR_TOKENS = 32_768
+_LARGEST_REUSED_BLOCK = 31 * 2**20
 _NO_STATED_LIMIT = 10**9
 
 
@@ -125,6 +126,9 @@ class LocalBackend:
     @cached_property
     def _batcher(self) -> Batcher:
         on_cpu = self._loaded[0].device.type == "cpu"
+        # Once it has freed a block this large, glibc keeps smaller ones for reuse. Otherwise every
+        # layer's activations go back to the system and are faulted in again, at a cost of 6%.
+        torch.empty(_LARGEST_REUSED_BLOCK, dtype=torch.uint8)
         return Batcher(_CPU_TOKENS if on_cpu else _ACCELERATOR_TOKENS, self._batch_size)
 
     def _max_tokens(self) -> int | None:

@@ -4,8 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
 from harness.errors import HarnessError, unknown
 from harness.methods.attention import MIN_TRAINING
 from harness.methods.linear import Array
@@ -62,8 +60,7 @@ def transfer(
     settings = Settings(split, names(lang), limit, seed, variants)
     settings = _with_training(settings, train_lang, train_task, train_limit)
     setup = _setup(model, tokenizer, runtime, task, protocol, settings)
-    with _single_threaded_fits():
-        return transfer_study(setup, method)
+    return transfer_study(setup, method)
 
 
 def heads(
@@ -92,8 +89,7 @@ def heads(
     settings = Settings(split, names(lang), limit, seed, variants=False)
     settings = _with_training(settings, train_lang, train_task, train_limit)
     setup = _setup(model, tokenizer, runtime, task, protocol, settings)
-    with _single_threaded_fits():
-        return heads_study(setup, top, draws)
+    return heads_study(setup, top, draws)
 
 
 def look(
@@ -128,14 +124,6 @@ def look(
         "dtype": identity.dtype,
         "trained_on": describe_training(training),
     }
-
-
-def _single_threaded_fits() -> threadpool_limits:
-    """On fits this small, NumPy's and SciPy's threads mostly wait. Torch's are left alone."""
-    # Only libraries that are loaded can be limited.
-    import scipy.linalg  # noqa: F401
-
-    return threadpool_limits({"libscipy_openblas": 1})
 
 
 def _with_training(

@@ -10,7 +10,7 @@ import numpy as np
 
 from harness.errors import HarnessError
 from harness.methods.attention import MIN_TRAINING, is_located, usable_for_training
-from harness.methods.linear import Array, fit_weights
+from harness.methods.linear import Array, fit_weights, one_thread
 from harness.results.format import Training
 from harness.run.protocol import TooLittleTraining, plan_training
 from harness.run.selection import languages, scored_items
@@ -152,7 +152,8 @@ class Paper(Protocol):
         if penalty == "l1":
             classifier.set_params(l1_ratio=1, solver="liblinear", random_state=0)
         signs = self.signs(items)
-        classifier.fit(margins * signs[:, None], signs)
+        with one_thread():
+            classifier.fit(margins * signs[:, None], signs)
         return classifier.coef_[0], float(classifier.intercept_[0])
 
     def signs(self, items: Sequence[Item]) -> Array:
