@@ -1,5 +1,6 @@
 """The `harness` command."""
 
+import gc
 import logging
 import sys
 from importlib.metadata import version
@@ -70,6 +71,8 @@ class _Notices(logging.Handler):
 
 
 def main() -> None:
+    # A run makes a million small objects and few cycles: collecting often costs a tenth of it.
+    gc.set_threshold(100_000)
     log = logging.getLogger("harness")
     log.handlers = [_Notices()]
     log.setLevel(logging.INFO)

@@ -1,7 +1,7 @@
 """Logistic regression that cannot depend on the order of the options."""
 
 from functools import cache
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,26 +9,33 @@ from numpy.typing import NDArray
 Array = NDArray[np.float64]
 
 
-def fit_weights(margins: Array, c: float = 1.0, penalty: Literal["l1", "l2"] = "l2") -> Array:
+# scikit-learn's settings. Its LogisticRegression gives the same weights, but takes longer to
+# import than all the fits of a run take.
+_LBFGS = {"gtol": 1e-4, "ftol": 64 * np.finfo(float).eps, "maxls": 50, "maxiter": 1000}
+
+
+def fit_weights(margins: Array, c: float = 1.0) -> Array:
     """Weights under which right-minus-wrong feature differences, `[item, feature]`, are positive.
 
-    With no intercept, a row and its negation with the other label have the same loss. Negating
-    every other row therefore only gives the solver the two classes that it asks for.
+    This is logistic regression with an L2 penalty of strength 1/c. It has no intercept, so a row
+    and its negation with the other label have the same loss, and no labels are needed.
     """
-    from sklearn.linear_model import LogisticRegression
+    from scipy.optimize import minimize
+    from scipy.special import expit
 
-    if len(margins) == 1:
-        margins, c = np.repeat(margins, 2, axis=0), c / 2
-    signs = np.resize(np.array([1, -1], np.int8), len(margins))
-    sparse = {"l1_ratio": 1, "solver": "liblinear", "random_state": 0} if penalty == "l1" else {}
-    classifier = LogisticRegression(C=c, fit_intercept=False, max_iter=1000, **sparse)
+    def loss_and_gradient(weights: Array) -> tuple[float, Array]:
+        leads = margins @ weights.astype(margins.dtype)
+        loss = np.logaddexp(0, -leads, dtype=np.float64).sum() + weights @ weights / (2 * c)
+        return loss / len(margins), (weights / c - expit(-leads) @ margins) / len(margins)
+
+    start = np.zeros(margins.shape[1])
     with one_thread():
-        weights: Array = classifier.fit(margins * signs[:, None], signs).coef_[0]
-    return weights if penalty == "l1" else unless_stalled(weights, margins)
+        found = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options=_LBFGS)
+    return unless_stalled(found.x, margins)
 
 
 def one_thread() -> Any:
-    """On fits this small, the thread pools of NumPy, SciPy and OpenMP only wait for each other."""
+    """On fits this small, the thread pools of NumPy and SciPy only wait for each other."""
     return _thread_pools().limit(limits=1)
 
 

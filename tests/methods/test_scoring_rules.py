@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+from sklearn.linear_model import LogisticRegression
 
 import harness
 from harness.methods.attention import with_slot
@@ -61,6 +62,17 @@ def test_mas_gives_a_tied_head_to_neither_side():
 def test_the_probes_weights_ignore_the_order_of_its_rows():
     margins = np.random.default_rng(0).normal(0.2, 1, (101, 6))
     np.testing.assert_allclose(fit_weights(margins), fit_weights(np.roll(margins, 1, 0)), atol=1e-6)
+
+
+@pytest.mark.parametrize("c", [0.01, 1.0])
+def test_the_probe_is_scikit_learns_logistic_regression(c):
+    margins, signs = np.random.default_rng(0).normal(0.1, 1, (200, 30)), np.resize([1, -1], 200)
+    theirs = LogisticRegression(C=c, fit_intercept=False).fit(margins * signs[:, None], signs)
+    np.testing.assert_allclose(fit_weights(margins, c), theirs.coef_[0], atol=1e-8)
+
+
+def test_a_faint_head_still_gets_a_weight():
+    assert fit_weights(np.full((50, 1), -1e-6)) < 0
 
 
 def test_filling_a_slot_moves_the_candidates_after_it():

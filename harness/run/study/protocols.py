@@ -88,7 +88,11 @@ class Strict(Protocol):
         return Design(plan.description, splits)
 
     def fit(self, margins: Array, items: Sequence[Item], penalty: Penalty) -> tuple[Array, float]:
-        return fit_weights(margins, penalty=penalty), 0.0
+        if penalty == "l2":
+            return fit_weights(margins), 0.0
+        # With no intercept, any signs give the same fit: they only supply the two classes.
+        signs = np.resize([1.0, -1.0], len(margins))
+        return _classify(margins, signs, penalty, fit_intercept=False)
 
 
 class Paper(Protocol):
@@ -146,19 +150,24 @@ class Paper(Protocol):
         return Design(training, [Split(train, test) for train in trains])
 
     def fit(self, margins: Array, items: Sequence[Item], penalty: Penalty) -> tuple[Array, float]:
-        from sklearn.linear_model import LogisticRegression
-
-        classifier = LogisticRegression()
-        if penalty == "l1":
-            classifier.set_params(l1_ratio=1, solver="liblinear", random_state=0)
-        signs = self.signs(items)
-        with one_thread():
-            classifier.fit(margins * signs[:, None], signs)
-        return classifier.coef_[0], float(classifier.intercept_[0])
+        return _classify(margins, self.signs(items), penalty, fit_intercept=True)
 
     def signs(self, items: Sequence[Item]) -> Array:
         """The authors' labels: odd rows are right minus wrong, and even rows the reverse."""
         return np.array([self._sign[item.id] for item in items])
+
+
+def _classify(
+    margins: Array, signs: Array, penalty: Penalty, fit_intercept: bool
+) -> tuple[Array, float]:
+    from sklearn.linear_model import LogisticRegression
+
+    classifier = LogisticRegression(fit_intercept=fit_intercept)
+    if penalty == "l1":
+        classifier.set_params(l1_ratio=1, solver="liblinear", random_state=0)
+    with one_thread():
+        classifier.fit(margins * signs[:, None], signs)
+    return classifier.coef_[0], float(np.ravel(classifier.intercept_)[0])
 
 
 PROTOCOLS: dict[str, type[Strict | Paper]] = {"strict": Strict, "paper": Paper}
