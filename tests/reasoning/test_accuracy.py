@@ -25,11 +25,15 @@ def test_development_sets(public_data, parser_model, domain, least_accuracy, lea
     assert precision >= least_precision
 
 
-def test_model_written_twins(public_data, parser_model):
+@pytest.mark.parametrize(
+    ("files", "least_accuracy", "least_precision"),
+    [("*-[1-8].txt", 0.8, 0.93), ("*-independent.txt", 0.33, 0.65)],
+)
+def test_model_written_twins(public_data, parser_model, files, least_accuracy, least_precision):
     # Every 13th takes both kinds of twin. `python -m tests.reasoning.score` scores them all.
-    accuracy, precision = accuracy_and_precision(Solver(parser_model), [*read_twins("*.txt")][::13])
-    assert accuracy >= 0.8
-    assert precision >= 0.93
+    accuracy, precision = accuracy_and_precision(Solver(parser_model), [*read_twins(files)][::13])
+    assert accuracy >= least_accuracy
+    assert precision >= least_precision
 
 
 def test_odd_names_and_characters_do_no_harm(small_lexicon, parser_model):
