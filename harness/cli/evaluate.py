@@ -108,10 +108,11 @@ def evaluate(
     for name in methods:
         check_method_name(name)
     check_new_folder(output or _free_folder(Path("runs"), "run"))
-    tasks = {source: load_task(source, split) for source in _names_or_path(task) or [task]}
+    tasks = {source: load_task(source, split) for source in _names_or_path(task)}
+    models = (open_model(name, runtime) if name else None for name in _names_or_path(model))
     queue = [
         Evaluation(opened, loaded, methods, settings, runtime, source)
-        for opened in [open_model(name, runtime) for name in _names_or_path(model)] or [None]
+        for opened in models
         for source, loaded in tasks.items()
     ]
     several = len(queue) > 1
@@ -143,7 +144,8 @@ def evaluate(
 
 def _names_or_path(value: str | None) -> Sequence[str]:
     """A list of names, unless the whole is a path that happens to hold a comma."""
-    return [value] if value and Path(value).exists() else list(dict.fromkeys(comma_list(value)))
+    names = list(dict.fromkeys(comma_list(value)))
+    return names if len(names) > 1 and not Path(value or "").exists() else [value or ""]
 
 
 def _run_folder(evaluation: "Evaluation", output: Path | None, several: bool) -> Path:

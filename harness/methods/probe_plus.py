@@ -5,6 +5,7 @@ Every choice that depends on labels is made by cross-validation inside the train
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -78,7 +79,7 @@ def stacked_weights(margins: Array, folds: NDArray[np.int_]) -> Array:
     members = np.zeros((_VIEWS + 1 + _LIKELIHOODS, len(columns)))
     opinions = []
     for member, view in zip(members, (*np.split(attention, _VIEWS), attention), strict=False):
-        own = np.ascontiguousarray(margins[:, view], dtype=np.float32)
+        own: NDArray[Any] = np.ascontiguousarray(margins[:, view], dtype=np.float32)
         trials = {c: _out_of_fold(own, folds, c) for c in _STRENGTHS}
         best = min(trials, key=lambda c: np.logaddexp(0, -trials[c]).mean())
         member[view] = fit_weights(own, best)
@@ -88,14 +89,14 @@ def stacked_weights(margins: Array, folds: NDArray[np.int_]) -> Array:
     return blend @ members
 
 
-def _readings(model: Model, problems: Sequence[Problem]) -> tuple[list[list[Floats]], list[object]]:
+def _readings(model: Model, problems: Sequence[Problem]) -> tuple[list[list[Floats]], Array]:
     """Attention at the pronoun, at a mask in its place, and in the text after that mask."""
     masked = [with_slot(problem, filler(model)) for problem in problems]
     # Asked together, the two views of the masked sentence share one pass.
     both = model.attention([attention_query(p, s) for p in masked for s in (p.slot, _after(p))])
     views = [read_attention(model, problems), both[::2], both[1::2]]
     scores = CandidateLikelihood(model).token_scores(problems)
-    return views, [[(side.mean, side.total) for side in pair] for pair in scores]
+    return views, np.array([[(side.mean, side.total) for side in pair] for pair in scores])
 
 
 def _after(problem: Problem) -> Span:

@@ -134,13 +134,13 @@ def _plain_attention(module: Any, ids: Tensor) -> Sequence[Tensor]:
         output = module.base_model(
             ids, attention_mask=torch.ones_like(ids), output_attentions=True, return_dict=True
         )
-    layers = getattr(output, "attentions", None) or [None]
+    layers: Sequence[Any] = getattr(output, "attentions", None) or [None]
     if any(layer is None or layer.shape[2:] != (ids.shape[1],) * 2 for layer in layers):
         raise HarnessError(
             f"A {module.config.model_type} model gives no token-to-token attention weights, "
             "which the attention methods need. Try --method mlm."
         )
-    return layers  # type: ignore[return-value]
+    return layers
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import timeit
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import torch
@@ -59,9 +59,7 @@ def _onednn_wins(dtype: torch.dtype) -> bool:
         onednn.linear(inputs, weight)
     except (AttributeError, RuntimeError):
         return False
-    laps = [
-        [timeit.timeit(lambda run=run: run(inputs, weight), number=1) for run in routines]  # type: ignore[misc]
-        for routines in [(linear, onednn.linear)] * 6
-    ]
+    routines = partial(linear, inputs, weight), partial(onednn.linear, inputs, weight)
+    laps = [[timeit.timeit(routine, number=1) for routine in routines] for _ in range(6)]
     default_time, onednn_time = map(min, zip(*laps, strict=True))
     return bool(default_time > _WORTHWHILE_GAIN * onednn_time)

@@ -161,7 +161,7 @@ class Model:
         compute: Callable[[Sequence[Query]], Iterator[dict[int, bytes]]],
         setting: object,
     ) -> dict[Query, bytes]:
-        found = {}
+        found: dict[Query, bytes] = {}
         # Time follows bytes far more closely than it follows the count of sentences.
         total = sum(len(query.text.encode()) for query in queries)
         with progress_bar(label, total, self._progress) as advance:

@@ -94,7 +94,7 @@ class Pack:
     def _as_sequences(self, flat: Tensor) -> Tensor:
         """From `[1, head, token, size]` to `[sequence, head, position, size]`."""
         tokens = flat[0].transpose(0, 1).index_select(0, self._gather)
-        return tokens.unflatten(0, self.slots.shape).transpose(1, 2)
+        return tokens.view(*self.slots.shape, *tokens.shape[1:]).transpose(1, 2)
 
 
 def _packed_attention(

@@ -78,7 +78,7 @@ def finetune(
         own = TrainingSet(task=plan.description.task, langs=languages(items), items=len(items))
         seen = family_fingerprints(items, plan.relatives).union(earlier.fingerprints)
         declaration = Declaration(sets=(*earlier.sets, own), fingerprints=tuple(sorted(seen)))
-        log = {"model": base.identity.name, "revision": base.identity.revision}
+        log: dict[str, object] = {"model": base.identity.name, "revision": base.identity.revision}
         log |= asdict(recipe) | {"seed": settings.seed, "kept_epoch": progress.best_epoch}
         history = [epoch.model_dump() for epoch in progress.epochs]
         with new_folder(output) as folder:
