@@ -1,7 +1,7 @@
 """The core types: what a method sees, what a task holds and what a method answers."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Self
 
 Choice = Literal[1, 2]
@@ -88,6 +88,8 @@ class Item:
     switching: Switching = "names"
     """When the candidates may trade places. By default, only if both are personal names."""
     variant: str = ORIGINAL
+    declared: tuple[str, ...] = field(default=(), compare=False)
+    """The group and family that a file gave the item. Unlike derived names, they span files."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -125,8 +125,6 @@ def evaluate(
         # Taken off the queue, so that a model's weights are freed after its last task.
         evaluation = queue.pop(0)
         result = evaluation.run()
-        if save:
-            save()
         if not is_main_process():
             continue
         folder = _run_folder(evaluation, output, several)
@@ -140,6 +138,8 @@ def evaluate(
         err.print(f"Stored in {folder}", soft_wrap=True)
     if json and is_main_process():
         print_json({"results": summary})
+    if save:
+        save()
 
 
 def _names_or_path(value: str | None) -> Sequence[str]:

@@ -8,6 +8,7 @@ from typer import Argument, Option
 from harness.cli import options
 from harness.cli.console import out, print_json
 from harness.cli.options import comma_list
+from harness.errors import HarnessError
 from harness.methods.catalogue import DEFAULTS, methods_for
 from harness.schema import Item, Problem, Task
 
@@ -46,6 +47,7 @@ def resolve(
     from harness.methods.registry import check_method_name
     from harness.models.opening import Runtime, open_model
     from harness.run.evaluation import Evaluation
+    from harness.run.protocol import TooLittleTraining
     from harness.run.settings import Settings
     from harness.tasks import problem_from_text
 
@@ -54,7 +56,9 @@ def resolve(
     for name in methods:
         check_method_name(name)
     runtime = Runtime(dtype, device, None, not no_cache, False, trust_remote_code, server)
-    needs_model = not methods or not set(methods) <= set(methods_for(None))
+    needs_model = not methods or not {m.removeprefix("kb+") for m in methods} <= set(
+        methods_for(None)
+    )
     opened = open_model(model, runtime) if needs_model else None
     if opened and not methods and not probe:
         identity = opened.identity
@@ -68,7 +72,13 @@ def resolve(
     item = Item("1", problem, answer=None, group="1", family="1")
     task = Task("the sentence", "1", "all", (item,), too_small_to_train=True)
     settings = Settings(variants=False, probe=probe, parser=parser, kb=tuple(comma_list(kb)))
-    evaluation = Evaluation(opened, task, methods, settings, runtime)
+    try:
+        evaluation = Evaluation(opened, task, methods, settings, runtime)
+    except TooLittleTraining as error:
+        raise HarnessError(
+            "One sentence is too little to train on. Give --probe, with a file that `harness eval "
+            "--save-probe` wrote, or use a method that needs no training, such as mlm."
+        ) from error
     answers = []
     for row in evaluation.run().run.rows:
         lines = evaluation.methods[row.method].explain(problem)

@@ -25,6 +25,9 @@ class AttentionMethod(Method):
     def __init__(self, model: Model) -> None:
         self.model = model
 
+    def can_train_on(self, problem: Problem) -> bool:
+        return is_located(problem)
+
     def prepare(self, problems: Sequence[Problem]) -> None:
         read_attention(self.model, [problem for problem in problems if is_located(problem)])
 

@@ -82,6 +82,9 @@ class Method(ABC):
     @abstractmethod
     def fit(self, train: Sequence[Item]) -> Predictor: ...
 
+    def can_train_on(self, problem: Problem) -> bool:
+        return True
+
     def prepare(self, problems: Sequence[Problem]) -> None:  # noqa: B027
         """Is told of every problem first, so that one pass of the model can serve all folds."""
 

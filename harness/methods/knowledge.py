@@ -56,6 +56,9 @@ class Ensemble(Method):
         self.model = fallback.model
         self.needs_training, self.min_training = fallback.needs_training, fallback.min_training
 
+    def can_train_on(self, problem: Problem) -> bool:
+        return self._fallback.can_train_on(problem)
+
     def prepare(self, problems: Sequence[Problem]) -> None:
         self._fallback.prepare(problems)
 

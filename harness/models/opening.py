@@ -72,6 +72,9 @@ def _from_memory(module: Any, tokenizer: Any, runtime: Runtime) -> Model:
     from harness.models import loading
     from harness.models.local import LocalBackend
 
+    # torch.compile and the data-parallel wrappers keep the real model under these names.
+    while (inner := getattr(module, "_orig_mod", getattr(module, "module", None))) is not None:
+        module = inner
     name = module.config.name_or_path or type(module).__name__
     if tokenizer is None:
         raise HarnessError("A loaded model needs its tokenizer: pass tokenizer=.")

@@ -22,6 +22,16 @@ FLOAT32_UP_TO = 2_000_000_000
 _SETTINGS = ["*.json", "*.txt", "*.model"]
 _WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
 _VOCABULARIES = ("tokenizer.json", "vocab.*", "*.model")
+# What transformers reads. Notes or probes kept beside a model do not make it another model.
+_IDENTIFYING = (
+    "*config.json",
+    "*token*",
+    "*vocab*",
+    "merges.txt",
+    "*.model",
+    "*.index.json",
+    "*.py",
+)
 _SHARD = re.compile(r"-of-(\d+)")
 
 
@@ -52,8 +62,8 @@ class Source:
         """The Hub commit, or a fingerprint of a local folder's weights and settings."""
         if not self._is_local:
             return self.folder.name
-        settings = [path for pattern in (*_SETTINGS, "*.py") for path in self.folder.glob(pattern)]
-        files = sorted({*self.weights, *settings})
+        settings = [path for pattern in _IDENTIFYING for path in self.folder.glob(pattern)]
+        files = sorted(filter(Path.is_file, {*self.weights, *settings}))
         return "local-" + digest([(path.name, _file_hash(path)) for path in files])
 
     @cached_property

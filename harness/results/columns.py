@@ -71,4 +71,5 @@ def checked_column(name: str, values: object, codes: NDArray[np.intp]) -> Column
 
 @cache
 def _validator(name: str) -> TypeAdapter[list[Any]]:
-    return TypeAdapter(list.__class_getitem__(get_type_hints(Row)[name]))
+    column: Any = list.__class_getitem__(get_type_hints(Row)[name])
+    return TypeAdapter(column)

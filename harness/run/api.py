@@ -15,7 +15,7 @@ from harness.run.settings import Settings
 from harness.schema import Task
 from harness.tasks import load_task
 
-Names = str | Iterable[str]
+Names = str | Path | Iterable[str | Path] | None
 
 
 def evaluate(
@@ -84,5 +84,7 @@ def evaluate(
 
 def names(value: Names) -> tuple[str, ...]:
     """From `"en,fr"` or `["en", "fr"]`."""
-    entries = value.split(",") if isinstance(value, str) else map(str, value)
+    if isinstance(value, Path):
+        return (str(value),)
+    entries = value.split(",") if isinstance(value, str) else map(str, value or ())
     return tuple(entry.strip() for entry in entries if entry.strip())

@@ -100,7 +100,9 @@ class Evaluation:
         folds, training = [Fold([], {item.family for item in self._items})], exposure.training
         if method.needs_training:
             folds, training = self.training.folds, (*training, self.training.description)
-        with naming_items(self._items + self._training_items()):
+        shots = self.settings.shots
+        noun = f"With the examples of --shots {shots}, item" if shots else "Item"
+        with naming_items(self._items + self._training_items(), noun):
             predictions, head_weights = predict(name, method, self._items, folds)
         seen = overlapping_families(self.task.items, exposure.fingerprints)
         record = MethodRecord(
@@ -118,8 +120,7 @@ class Evaluation:
         settings = self.settings
         if settings.probe:
             return (load_probe(settings.probe),)
-        asks_to_train = settings.train_lang or settings.train_task or settings.train_limit
-        if model is not None and self.task.too_small_to_train and not asks_to_train:
+        if model is not None and self.task.too_small_to_train and not settings.asks_to_train:
             return published_probes(model.identity)
         return ()
 
@@ -138,11 +139,13 @@ class Evaluation:
         if self.settings.shots and not any("shots" in m.settings for m in methods.values()):
             raise HarnessError(f"--shots is for the methods {', '.join(methods_for('causal'))}.")
 
+        if self.settings.asks_to_train and not any(m.needs_training for m in methods.values()):
+            _LOG.warning("None of these methods is trained here, so --train-... has no effect.")
         untrained = {name: m for name, m in methods.items() if not m.needs_training}
         try:
             for name, method in methods.items():
                 if method.needs_training:
-                    self.training.require(name, method.min_training)
+                    self.training.require(name, method.min_training, method.can_train_on)
         except TooLittleTraining as error:
             if not (is_default and untrained):
                 raise

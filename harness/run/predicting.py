@@ -9,7 +9,9 @@ import numpy as np
 from harness.errors import HarnessError
 from harness.methods.base import Method
 from harness.run.protocol import Fold
-from harness.schema import Item, Prediction
+from harness.schema import Choice, Item, Prediction
+
+_CHOICES: dict[Choice | None, Choice | None] = {1: 1, 2: 2, None: None}
 
 
 class Predicted(NamedTuple):
@@ -37,10 +39,16 @@ def predict(name: str, method: Method, items: Sequence[Item], folds: Sequence[Fo
         if (head_weights := getattr(predictor, "head_weights", None)) is not None:
             weights.append(head_weights)
 
-    for place, answer in found.items():
-        if answer.choice not in (1, 2, None) or not all(map(math.isfinite, answer.scores or ())):
-            raise HarnessError(
-                f"{name} gave {answer} for item {items[place].id}, which is invalid."
-            )
     mean_weights = np.mean(weights, axis=0).round(4).tolist() if weights else None
-    return Predicted([found[place] for place in range(len(items))], mean_weights)
+    checked = [_checked(found[place], name, item) for place, item in enumerate(items)]
+    return Predicted(checked, mean_weights)
+
+
+def _checked(answer: Prediction, method: str, item: Item) -> Prediction:
+    """A third party's method may also answer in NumPy's numbers, which JSON does not take."""
+    scores = () if answer.scores is None else tuple(map(float, answer.scores))
+    valid_scores = len(scores) in (0, 2) and all(map(math.isfinite, scores))
+    if answer.choice not in _CHOICES or not valid_scores:
+        raise HarnessError(f"{method} gave {answer} for item {item.id}, which is invalid.")
+    pair = (scores[0], scores[1]) if scores else None
+    return Prediction(_CHOICES[answer.choice], pair, answer.by, answer.reason, tuple(answer.flags))

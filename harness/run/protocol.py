@@ -1,6 +1,7 @@
 """The strict protocol: no item is predicted by a method that saw it, its twin or a translation."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,17 +9,19 @@ from harness.errors import HarnessError
 from harness.results.format import Training
 from harness.run.selection import in_languages, languages
 from harness.run.settings import Settings
-from harness.schema import Item, Task
+from harness.schema import Item, Problem, Task
 from harness.splits import (
     FOLDS,
     assign_folds,
     family_fingerprints,
     fingerprint,
     limit_items,
-    overlapping_families,
     sample_families,
 )
 from harness.tasks import load_task
+from harness.tasks.twins import related_families
+
+_LOG = logging.getLogger(__name__)
 
 # A probe gains little past this many items, and WinoGrande's 40,398 take hours on a CPU.
 DEFAULT_TRAIN_LIMIT = 5000
@@ -39,23 +42,30 @@ class Fold(NamedTuple):
 class TrainingPlan:
     pool: list[Item]
     """Every item that some fold trains on."""
-    relatives: Sequence[Item]
-    """The items among which the pool has its twins and translations."""
     folds: list[Fold]
     description: Training
+    source: Sequence[Item]
+    """The items that the pool was taken from, in all languages."""
+    test: Sequence[Item]
+    related: Mapping[str, set[str]]
+    """For a family of a separate source, its relatives' families in the test."""
 
-    def require(self, method: str, least: int) -> None:
-        if (fewest := min(len(fold.train) for fold in self.folds)) < least:
+    def require(self, method: str, least: int, usable: Callable[[Problem], bool] = bool) -> None:
+        counts = (sum(usable(item.problem) for item in fold.train) for fold in self.folds)
+        if (fewest := min(counts)) < least:
             source = self.description
             raise TooLittleTraining(
-                f"Too little is left to train {method} on: it needs {least} items with answers, "
+                f"Too little is left to train {method} on: it needs {least} usable items, "
                 f"and {source.task} leaves {fewest} in {', '.join(source.langs)} once the scored "
                 "items, their twins and their translations are held out. Use --train-task xwino, "
                 "another --train-lang, or a method that needs no training."
             )
 
-    def fingerprints(self) -> list[str]:
-        return sorted(family_fingerprints(self.pool, self.relatives))
+    def fingerprints(self, trained: Sequence[Item]) -> set[str]:
+        """Of the items trained on, and of their twins and translations in the source and test."""
+        exposed = {family for item in trained for family in self.related.get(item.family, ())}
+        in_test = {fingerprint(item.problem) for item in self.test if item.family in exposed}
+        return family_fingerprints(trained, self.source) | in_test
 
 
 def plan_training(task: Task, settings: Settings, whole: bool = False) -> TrainingPlan:
@@ -69,14 +79,20 @@ def plan_training(task: Task, settings: Settings, whole: bool = False) -> Traini
 
     present = languages(relatives)
     langs = settings.train_lang or (["en"] if "en" in present else present)
-    pool = in_languages(relatives, () if list(langs) == ["all"] else langs, source.name)
+    pool = in_languages(relatives, langs, source.name)
     trained_langs = languages(pool)
     pool = [item for item in pool if item.answer]
-    if not (in_folds or whole):
-        shared = overlapping_families(relatives, {fingerprint(i.problem) for i in task.items})
-        if source.name == task.name:
-            shared |= {item.family for item in task.items}
-        pool = [item for item in pool if item.family not in shared]
+    related = {} if in_folds else related_families(relatives, task.items)
+    if source is task and not in_folds:
+        for family in {item.family for item in task.items}:
+            related.setdefault(family, set()).add(family)
+    if not whole and (dropped := sum(item.family in related for item in pool)):
+        pool = [item for item in pool if item.family not in related]
+        _LOG.warning(
+            "Left out %d training items that share a sentence, twin, group or family with %s.",
+            dropped,
+            task.name,
+        )
     if settings.limit is not None and settings.train_limit is None:
         pool = limit_items(pool, max(settings.limit, _LEAST_TRAINING_UNDER_LIMIT))
     if most := settings.train_limit or (None if whole else DEFAULT_TRAIN_LIMIT):
@@ -87,7 +103,7 @@ def plan_training(task: Task, settings: Settings, whole: bool = False) -> Traini
     else:
         folds, how = [Fold(pool, {item.family for item in task.items})], "training split"
     description = Training(task=source.name, langs=trained_langs, items=len(pool), protocol=how)
-    return TrainingPlan(pool, relatives, folds, description)
+    return TrainingPlan(pool, folds, description, relatives, task.items, related)
 
 
 def strict_folds(items: Sequence[Item], pool: Sequence[Item], seed: int) -> list[Fold]:

@@ -40,7 +40,7 @@ def probe_saver(evaluation: Evaluation, path: Path) -> Callable[[], None]:
             heads=weights.shape[1],
             training=plan.description.model_copy(update={"protocol": "saved probe"}),
             weights=[(int(layer), int(head), float(weights[layer, head])) for layer, head in used],
-            fingerprints=plan.fingerprints(),
+            fingerprints=sorted(plan.fingerprints(plan.pool)),
         )
         if is_main_process():
             probe.save(path)

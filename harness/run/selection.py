@@ -17,8 +17,10 @@ def languages(items: Iterable[Item]) -> tuple[str, ...]:
 
 
 def in_languages(items: Sequence[Item], langs: Iterable[str], owner: str) -> list[Item]:
-    """The items in `langs`, or all for none. A language that `owner` lacks is refused."""
+    """The items in `langs`, or all for none or `all`. A language that `owner` lacks is refused."""
     wanted, present = {language_code(lang) for lang in langs}, languages(items)
+    if wanted == {"all"}:
+        return list(items)
     if absent := wanted - set(present):
         raise unknown(f"language for {owner}:", min(absent), present)
     return [item for item in items if not wanted or item.problem.lang in wanted]

@@ -23,6 +23,10 @@ class Settings:
     parser: str = "stanza"
     kb: tuple[str, ...] = ()
 
+    @property
+    def asks_to_train(self) -> bool:
+        return bool(self.train_lang or self.train_task or self.train_limit)
+
     def __post_init__(self) -> None:
         for name, least in (("limit", 1), ("train_limit", 1), ("shots", 0), ("seed", 0)):
             if (value := getattr(self, name)) is not None and value < least:

@@ -42,7 +42,8 @@ def load_folder(manifest: Manifest, split: str) -> Task:
         training = _read_files(manifest, training_files, id_prefix="train-").complete()
         if any(item.answer is None for item in training):
             raise HarnessError(f"The train files in {manifest.folder} need an answer column.")
-        return training
+        # Both files may number their rows from 1, and derived family names come from those ids.
+        return [replace(item, family=f"train:{item.family}") for item in training]
 
     return manifest.task(split, items, load_training)
 

@@ -44,7 +44,8 @@ def problem_from_text(
     if not _LANGUAGE_CODE.fullmatch(code):
         raise HarnessError(f"{lang!r} is not a language code. Write one such as en, de or yue.")
     mark = _find_slot(sentence)
-    pronoun = (mark["pronoun"] or "").strip().strip("_＿") or BLANK
+    pronoun = (mark["pronoun"] or "").strip().strip("_＿")
+    pronoun = BLANK if pronoun.upper() in ("", "MASK") else pronoun
     text = sentence[: mark.start()] + pronoun + sentence[mark.end() :]
     return _problem(text, Span(mark.start(), mark.start() + len(pronoun)), option1, option2, code)
 
@@ -79,6 +80,7 @@ def item_from_record(record: Mapping[str, str], default_id: str, default_lang: s
         family,
         tags=tuple(record.get("tags", "").split()),
         switching=cast(Switching, switching),
+        declared=tuple(f"{k}:{v}" for k, v in (("group", group), ("family", family)) if v),
     )
 
 

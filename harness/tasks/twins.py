@@ -8,11 +8,13 @@ from dataclasses import replace
 from itertools import chain, islice, pairwise
 
 from harness.schema import Item, Problem
+from harness.splits import fingerprint
 from harness.variants.text import is_unspaced
 
 _MIN_OVERLAP = 0.5
 # Bounds the work when thousands of rows share their two candidates.
 _LOOK_BACK = 32
+_MOST_COMPARED = 1000
 
 Link = tuple[int, int]
 
@@ -43,6 +45,29 @@ def link_relatives(items: Sequence[Item]) -> list[Item]:
         replace(item, group=group, family=family)
         for item, group, family in zip(items, groups, families, strict=True)
     ]
+
+
+def related_families(training: Sequence[Item], test: Sequence[Item]) -> dict[str, set[str]]:
+    """For each family of `training` that has relatives in `test`, the families of those.
+
+    Relatives share a sentence or a declared name, or have the same candidates and similar words.
+    """
+    marked: dict[str, set[str]] = defaultdict(set)
+    by_options: dict[Hashable, list[tuple[set[str], str]]] = defaultdict(list)
+    for item in test:
+        for mark in (fingerprint(item.problem), *item.declared):
+            marked[mark].add(item.family)
+        by_options[_options(item.problem)].append((_units(item.problem.text), item.family))
+    related: dict[str, set[str]] = defaultdict(set)
+    for item in training:
+        marks = (fingerprint(item.problem), *item.declared)
+        found = {family for mark in marks for family in marked.get(mark, ())}
+        if rivals := by_options.get(_options(item.problem)):
+            units = _units(item.problem.text)
+            found |= {name for its, name in rivals[:_MOST_COMPARED] if _similar(units, its)}
+        if found:
+            related[item.family] |= found
+    return dict(related)
 
 
 def mark_pairs(items: Sequence[Item]) -> list[Item]:
@@ -90,8 +115,7 @@ def _lookalikes(problems: dict[int, Problem]) -> tuple[list[Link], list[Link]]:
         lambda: deque(maxlen=_LOOK_BACK)
     )
     for n, problem in problems.items():
-        options = (problem.lang, frozenset(letters(option.text) for option in problem.candidates))
-        units = _units(problem.text)
+        options, units = _options(problem), _units(problem.text)
         if problem.lang in previous:
             neighbour, its_options, its_units = previous[problem.lang]
             if its_options == options or _similar(units, its_units):
@@ -101,6 +125,10 @@ def _lookalikes(problems: dict[int, Problem]) -> tuple[list[Link], list[Link]]:
         previous[problem.lang] = (n, options, units)
         recent[options].append((n, units))
     return adjacent, distant
+
+
+def _options(problem: Problem) -> Hashable:
+    return problem.lang, frozenset(letters(option.text) for option in problem.candidates)
 
 
 def _units(text: str) -> set[str]:

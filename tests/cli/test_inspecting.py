@@ -1,6 +1,7 @@
 """`resolve`, `show`, and saved probes."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -75,6 +76,15 @@ def test_a_saved_probe_refuses_another_model_damage_and_overwriting(cli, saved, 
     assert "exists" in cli("eval", "--model", tiny_folder("bert"), "--save-probe", saved).err
     saved.write_text(saved.read_text().replace('"layers": 3', '"layers": 0'))
     assert "is not a probe" in cli("eval", "--model", tiny_folder("bert"), "--probe", saved).err
+
+
+def test_a_probe_can_be_kept_in_its_runs_folder_or_its_models(cli, tiny_folder):
+    shutil.copytree(tiny_folder("bert"), "model")
+    arguments = "eval", "--model", "model", "--limit", 2, "--no-variants"
+    assert cli(*arguments, "--output", "run", "--save-probe", "run/probe.json").status == 0
+    assert harness.load_result("run").score("probe").n == 12
+    shutil.copy("run/probe.json", "model")
+    assert cli(*arguments, "--probe", "model/probe.json").status == 0
 
 
 def test_a_published_probe_is_the_default_on_a_small_task(saved, tiny_folder, monkeypatch):

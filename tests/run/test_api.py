@@ -1,6 +1,7 @@
 import copy
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 from transformers import AutoModel
@@ -44,7 +45,9 @@ def test_a_result_has_frames_and_can_be_stored(tmp_path):
     assert harness.load_result(tmp_path / "r").run == result.run
 
 
-def test_a_third_party_adds_a_method_and_a_task():
+def test_a_third_party_adds_a_method_and_a_task(monkeypatch):
+    monkeypatch.setattr("harness.tasks.registry._ADDED", {})
+
     class Shorter(harness.ZeroShot):
         def predict(self, problems):
             lengths = ([-len(option.text) for option in p.candidates] for p in problems)
@@ -60,6 +63,22 @@ def test_a_third_party_adds_a_method_and_a_task():
     assert (score.n, score.accuracy) == (1, 1)
     with pytest.raises(harness.HarnessError, match="built-in"):
         harness.register_method("probe-top3", lambda context: Shorter())
+
+
+def test_numpy_answers_wrapped_models_and_mask_slots_are_taken(tmp_path):
+    class Numeric(harness.ZeroShot):
+        def predict(self, problems):
+            return [harness.Prediction(np.int64(2), np.float32([0, 1])) for _ in problems]
+
+    harness.register_method("numeric", lambda context: Numeric())
+    harness.evaluate(methods="numeric", lang=None, limit=2, output=tmp_path / "run")
+    assert harness.load_result(tmp_path / "run").run.rows[0].scores == (0, 1)
+    module, tokenizer = tiny.build("bert")
+    wrapped = harness.evaluate(
+        torch.nn.DataParallel(module), "wino6", "mlm", tokenizer=tokenizer, limit=2
+    )
+    assert wrapped.score("mlm").n == 12
+    assert harness.problem_from_text("Al saw Bo as [MASK] left.", "Al", "Bo").pronoun == "_"
 
 
 def test_a_checkpoint_without_a_head_has_attention_but_no_likelihoods(tiny_folder, tmp_path):

@@ -1,3 +1,4 @@
+import json
 import random
 from dataclasses import replace
 
@@ -10,7 +11,14 @@ import harness
 from harness.methods import probe
 from harness.run.protocol import plan_training
 from harness.run.settings import Settings
-from harness.splits import assign_folds, fingerprint, limit_items, sample_families
+from harness.splits import (
+    assign_folds,
+    fingerprint,
+    limit_items,
+    overlapping_families,
+    sample_families,
+)
+from harness.tasks import item_record
 
 WINO6 = harness.load_task("wino6")
 SUBSETS = st.sets(st.sampled_from(range(len(WINO6.items))), min_size=1, max_size=80).map(
@@ -62,6 +70,39 @@ def test_a_training_split_loses_what_overlaps_the_test():
     pool = plan_training(task, Settings()).pool
     assert len(pool) == 180
     assert not {fingerprint(i.problem) for i in pool} & {fingerprint(i.problem) for i in task.items}
+
+
+def write_rows(path, items, *columns):
+    """The items as a user's file, numbered from 1, with only the optional columns named."""
+    kept = ("sentence", "option1", "option2", "answer", "lang", *columns)
+    rows = ({"id": n} | {c: item_record(item)[c] for c in kept} for n, item in enumerate(items, 1))
+    path.write_text("\n".join(map(json.dumps, rows)))
+    return str(path)
+
+
+@pytest.mark.parametrize(
+    ("train", "test", "columns", "left"),
+    [
+        (slice(0, 200, 2), slice(1, 100, 2), (), 50),
+        (slice(0, 200), slice(200, 300), ("family",), 100),
+        (slice(0, 100), slice(100, 200), (), 100),
+    ],
+    ids=["twins", "translations", "unrelated"],
+)
+@pytest.mark.parametrize("as_folder", [True, False])
+def test_relatives_in_separate_files(train, test, columns, left, as_folder, tmp_path):
+    train_file = write_rows(tmp_path / "train.jsonl", WINO6.items[train], *columns)
+    test_file = write_rows(tmp_path / "test.jsonl", WINO6.items[test], *columns)
+    (tmp_path / "task.toml").write_text(
+        '[splits.test]\nfiles=["test.jsonl"]\ntrain=["train.jsonl"]'
+    )
+    task = harness.load_task(tmp_path if as_folder else test_file)
+    settings = Settings(train_task=None if as_folder else train_file)
+    assert len(plan_training(task, settings).pool) == left
+
+    whole = plan_training(task, settings, whole=True)
+    seen = overlapping_families(task.items, whole.fingerprints(whole.pool))
+    assert len(seen) == (0 if len(whole.pool) == left else 50)
 
 
 def test_true_labels_are_learnt_and_shuffled_ones_give_chance(tiny_folder, monkeypatch):

@@ -21,7 +21,7 @@ from harness.run.protocol import TooLittleTraining, plan_training
 from harness.run.selection import languages, naming_items
 from harness.run.settings import Settings
 from harness.schema import Item, Task
-from harness.splits import assign_folds, family_fingerprints
+from harness.splits import assign_folds
 
 LOG_FILE = "finetuning.json"
 # One family in this many is set aside for early stopping.
@@ -76,7 +76,7 @@ def finetune(
     if accelerator.is_main_process:
         earlier = base.identity.training or Declaration(sets=(), fingerprints=())
         own = TrainingSet(task=plan.description.task, langs=languages(items), items=len(items))
-        seen = family_fingerprints(items, plan.relatives).union(earlier.fingerprints)
+        seen = plan.fingerprints(items).union(earlier.fingerprints)
         declaration = Declaration(sets=(*earlier.sets, own), fingerprints=tuple(sorted(seen)))
         log: dict[str, object] = {"model": base.identity.name, "revision": base.identity.revision}
         log |= asdict(recipe) | {"seed": settings.seed, "kept_epoch": progress.best_epoch}
