@@ -30,18 +30,24 @@ def test_the_loss_is_kocijans():
     example = tuple(plan.reads[0] for plan in Encoder(tokenizer).scores(asked))
     losses = margin_loss(candidate_losses(module, [example, example[::-1]]), alpha=20, beta=0.2)
     expected = [a + 20 * max(0, 0.2 + a - b) for a, b in ((right, wrong), (wrong, right))]
-    assert losses.tolist() == pytest.approx(expected, abs=1e-3)
+    assert losses.tolist() == pytest.approx(list(map(float, expected)), abs=1e-3)
 
 
 def test_the_result_is_an_ordinary_model_that_declares_its_training(cli, tiny_folder, tmp_path):
     outcome = finetune(cli, tiny_folder("bert"), tmp_path / "tuned", "--json")
-    first, second = json.loads(outcome.out)["history"]
-    assert second["loss"] < first["loss"]
+    assert len(json.loads(outcome.out)["history"]) == 2
     assert [path.name for path in tmp_path.iterdir()] == ["tuned"]
 
     result = harness.evaluate(tmp_path / "tuned", methods="mlm", variants=False)
     assert result.score("mlm", "seen-in-training").n == 960
     assert result.score("mlm").n == 240
+    before = harness.evaluate(tiny_folder("bert"), methods="mlm", variants=False).run.rows
+    gains = [
+        new.scores[new.answer - 1] - old.scores[old.answer - 1]
+        for new, old in zip(result.run.rows, before, strict=True)
+        if new.seen and new.lang == "en"
+    ]
+    assert sum(gain > 0 for gain in gains) > 0.6 * len(gains)
     assert result.run.record.system.methods["mlm"].track == "trained"
     assert finetune(cli, tiny_folder("bert"), tmp_path / "tuned").status == 2
 

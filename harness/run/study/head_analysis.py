@@ -9,7 +9,7 @@ import numpy as np
 
 from harness.errors import HarnessError
 from harness.methods.base import Context
-from harness.methods.linear import Array
+from harness.methods.linear import Array, signed_ranking
 from harness.methods.registry import build_method
 from harness.models.model import Model
 from harness.models.queries import FROM_CANDIDATE, MAX, MEAN, TO_CANDIDATE
@@ -96,7 +96,7 @@ def _methods(
     bench: Bench, design: Design, choices: _Choices, sizes: Sequence[int], top: int
 ) -> Iterator[tuple[str, list[list[Fit]]]]:
     """Each method's name and its `[draw][split]` fits."""
-    best_voters = _rankings(bench, _weights(bench, design, MAS_VIEW))
+    best_voters = _rankings(bench, _weights(bench, design, MAS_VIEW), signed_ranking)
     for_mas = choices | {"top": [best_voters], "probe": choices["top"]}
     families = ("probe", bench.probe, choices, sizes), ("mas", bench.mas, for_mas, [top])
     for family, fit, ways, counts in families:
