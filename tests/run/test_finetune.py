@@ -33,23 +33,25 @@ def test_the_loss_is_kocijans():
     assert losses.tolist() == pytest.approx(list(map(float, expected)), abs=1e-3)
 
 
-def test_the_result_is_an_ordinary_model_that_declares_its_training(cli, tiny_folder, tmp_path):
-    outcome = finetune(cli, tiny_folder("bert"), tmp_path / "tuned", "--json")
+def test_the_result_is_an_ordinary_model_that_declares_its_training(cli, tmp_path):
+    # With small weights, ten steps are enough to learn something.
+    base = tiny.save(tmp_path / "base", *tiny.build("bert", initializer_range=0.02))
+    outcome = finetune(cli, base, tmp_path / "tuned", "--json")
     assert len(json.loads(outcome.out)["history"]) == 2
-    assert [path.name for path in tmp_path.iterdir()] == ["tuned"]
+    assert {path.name for path in tmp_path.iterdir()} == {"base", "tuned"}
 
     result = harness.evaluate(tmp_path / "tuned", methods="mlm", variants=False)
     assert result.score("mlm", "seen-in-training").n == 960
     assert result.score("mlm").n == 240
-    before = harness.evaluate(tiny_folder("bert"), methods="mlm", variants=False).run.rows
+    before = harness.evaluate(base, methods="mlm", variants=False).run.rows
     gains = [
         new.scores[new.answer - 1] - old.scores[old.answer - 1]
         for new, old in zip(result.run.rows, before, strict=True)
         if new.seen and new.lang == "en"
     ]
-    assert sum(gain > 0 for gain in gains) > 0.6 * len(gains)
+    assert sum(gain > 0 for gain in gains) > 0.8 * len(gains)
     assert result.run.record.system.methods["mlm"].track == "trained"
-    assert finetune(cli, tiny_folder("bert"), tmp_path / "tuned").status == 2
+    assert finetune(cli, base, tmp_path / "tuned").status == 2
 
 
 def test_a_resumed_job_ends_like_an_unbroken_one(cli, tiny_folder, tmp_path, monkeypatch):
