@@ -13,6 +13,7 @@ SWITCH = "switch"
 RENAMES = ("rename-1", "rename-2", "rename-3")
 CONTROLS = ("no-candidates", "partial-sentence")
 TIE = "tie"
+NOT_IN_TEXT = "candidate not in the text"
 
 
 def language_code(code: str) -> str:

@@ -11,9 +11,8 @@ from harness.errors import HarnessError
 from harness.methods.base import Method
 from harness.models.model import Model
 from harness.models.queries import AttentionQuery, Floats
-from harness.schema import BLANK, Candidate, Item, Prediction, Problem, Span
+from harness.schema import BLANK, NOT_IN_TEXT, Candidate, Item, Prediction, Problem, Span
 
-NOT_IN_TEXT = "candidate not in the text"
 # Below this, a probe's accuracy says more about the sample than about the model.
 MIN_TRAINING = 20
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from harness.methods.attention import NOT_IN_TEXT, is_located
+from harness.methods.attention import is_located
 from harness.methods.base import ZeroShot
-from harness.schema import TIE, Prediction, Problem
+from harness.schema import NOT_IN_TEXT, TIE, Prediction, Problem
 
 
 class First(ZeroShot):

@@ -17,13 +17,12 @@ from harness.reasoning.fingerprint import fingerprint
 from harness.reasoning.lexicon import Lexicon
 from harness.reasoning.parsers import open_parser
 from harness.reasoning.passage import Cast, Word, cast
-from harness.schema import Choice, Problem
+from harness.schema import NOT_IN_TEXT, Choice, Problem
 
 MAX_CHARACTERS = 2000
 NO_RULE = "no rule"
 CONFLICT = "conflict"
 NOT_ENGLISH = "not English"
-NOT_IN_TEXT = "candidate not in the text"
 
 
 @dataclass(frozen=True, slots=True)

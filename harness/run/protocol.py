@@ -23,7 +23,7 @@ from harness.tasks.twins import related_families
 
 _LOG = logging.getLogger(__name__)
 
-# A probe gains little past this many items, and WinoGrande's 40,398 take hours on a CPU.
+# A pass over all of WinoGrande's 40,398 training items takes hours on a CPU.
 DEFAULT_TRAIN_LIMIT = 5000
 # `--limit` asks for a quick run, so it shrinks the training too, but not below this.
 _LEAST_TRAINING_UNDER_LIMIT = 200
