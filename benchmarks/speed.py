@@ -20,8 +20,8 @@ import torch
 
 from benchmarks import contenders
 from harness.models.matmul import OneDnnLinear
-from harness.results.tables import Table, render
 from harness.schema import Item
+from harness.tables import Table, render
 from harness.tasks import load_task
 
 _BLOCK = 32

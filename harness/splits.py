@@ -1,11 +1,10 @@
 """Ways to divide items that keep twins and translations together."""
 
-import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from harness.content.hashing import digest
+from harness.normalising import letters
 from harness.schema import Item, Problem
 
 FOLDS = 5
@@ -44,8 +43,7 @@ def sample_families(items: Sequence[Item], size: int, seed: int) -> list[Item]:
 def fingerprint(problem: Problem) -> str:
     """Recognises a sentence in another data set, whatever its case, punctuation or slot form."""
     around_slot = problem.text[: problem.slot.start] + problem.text[problem.slot.end :]
-    letters = re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", around_slot).casefold())
-    return digest(letters, length=12)
+    return digest(letters(around_slot), length=12)
 
 
 def family_fingerprints(members: Iterable[Item], items: Iterable[Item]) -> set[str]:

@@ -83,8 +83,8 @@ def _method_pairs(
 
 def _print_differences(comparison: "Comparison", metric: str) -> None:
     from harness.cli.score_tables import new_table, print_table
-    from harness.results.tables import percent
     from harness.scoring.paired import SIGNIFICANCE
+    from harness.tables import percent
 
     *by_lang, pooled = comparison.results
     table = new_table(["lang"], ["n", "A", "B", "A − B", "95% CI", "only A", "only B", "p"])

@@ -10,7 +10,7 @@ from harness.cli.console import err, out, print_json
 from harness.cli.options import comma_list
 
 if TYPE_CHECKING:
-    from harness.run.finetuning.recipe import Progress
+    from harness.finetuning.recipe import Progress
 
 
 def finetune(
@@ -38,10 +38,10 @@ def finetune(
 
     Run the same command again to resume an interrupted job.
     """
+    from harness.finetuning import job
+    from harness.finetuning.recipe import Recipe
     from harness.models.distributed import is_main_process
     from harness.models.opening import Runtime
-    from harness.run.finetuning import job
-    from harness.run.finetuning.recipe import Recipe
     from harness.run.settings import Settings
     from harness.tasks import load_task
 

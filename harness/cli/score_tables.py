@@ -9,9 +9,9 @@ from rich.table import Table
 from harness.cli.console import out
 from harness.results.format import Row, Run
 from harness.results.signature import benchmark_signature, describe_training, system_signature
-from harness.results.tables import percent, percent_range
 from harness.schema import ORIGINAL
 from harness.scoring import ALL, SEEN, UNSEEN, Score
+from harness.tables import percent, percent_range
 
 Figures = dict[str, Callable[[Score], str]]
 

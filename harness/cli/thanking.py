@@ -12,8 +12,8 @@ from harness.cli.console import print_json
 from harness.cli.finetune import print_epoch
 
 if TYPE_CHECKING:
-    from harness.results.tables import Table
-    from harness.run.thanking import Experiment
+    from harness.experiments import Experiment
+    from harness.tables import Table
 
 
 def thanking_tables(
@@ -31,11 +31,11 @@ def thanking_tables(
     """Give Hong and Bennett's Tables 4 and 5 for this system, beside their figures."""
     from harness.cli.score_tables import new_table, print_table
     from harness.content.writing import check_new_folder, new_folder
+    from harness.experiments import run_experiments
+    from harness.finetuning.recipe import Recipe
     from harness.models.opening import Runtime
-    from harness.results.tables import FORMATS, render
-    from harness.run.finetuning.recipe import Recipe
     from harness.run.settings import Settings
-    from harness.run.thanking import run_experiments
+    from harness.tables import FORMATS, render
 
     if output:
         check_new_folder(output)
@@ -71,7 +71,7 @@ def thanking_tables(
 
 
 def _table(experiment: "Experiment") -> "Table":
-    from harness.results.tables import Table, percent
+    from harness.tables import Table, percent
 
     def count(share: float | None, n: int) -> str:
         return f"{round((share or 0) * n)}/{n}"

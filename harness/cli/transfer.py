@@ -92,8 +92,8 @@ def deliver(summary: Mapping[str, Any], output: Path | None, json: bool) -> None
 
 def _print_study(summary: Mapping[str, Any]) -> None:
     from harness.cli.score_tables import new_table, print_table
+    from harness.report.study_tables import CHANCE_LEGEND, study_tables
     from harness.report.summary import Summary
-    from harness.report.tables import CHANCE_LEGEND, study_tables
 
     study = Summary(summary)
     out.print(study.subject, style="bold")

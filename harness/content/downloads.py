@@ -8,7 +8,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
+from harness.content.hashing import file_sha256
 from harness.content.paths import cache_home
+from harness.content.writing import write_file
 from harness.errors import HarnessError
 
 _LOG = logging.getLogger(__name__)
@@ -19,14 +21,14 @@ _ALLOWED = ContextVar("downloads_allowed", default=True)
 def fetch(relative_path: str, url: str, sha256: str) -> Path:
     """The file with this checksum, from HARNESS_DATA, from the cache or from `url`."""
     if supplied := supplied_file(relative_path):
-        if not _has_checksum(supplied, sha256):
+        if file_sha256(supplied) != sha256:
             raise HarnessError(
                 f"{supplied} is not the pinned file: its SHA-256 should be {sha256}. "
                 f"Replace it with {url}, or remove it to have it downloaded."
             )
         return supplied
     cached = cached_file(relative_path)
-    if not (os.access(cached, os.R_OK) and _has_checksum(cached, sha256)):
+    if not (os.access(cached, os.R_OK) and file_sha256(cached) == sha256):
         _download(url, sha256, cached, relative_path)
     return cached
 
@@ -68,34 +70,16 @@ def download_failure(address: str, cause: str, relative_path: str) -> HarnessErr
     )
 
 
-def _has_checksum(path: Path, sha256: str) -> bool:
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest() == sha256
-    except OSError as error:
-        raise HarnessError(f"Cannot read {path}: {error.strerror}.") from error
-
-
 def _download(url: str, sha256: str, target: Path, relative_path: str) -> None:
     announce_download(url)
-    import pooch
+    import httpx
 
-    pooch.get_logger().setLevel(logging.WARNING)
     try:
-        # pooch writes to a temporary file, and renames it only if the checksum is right.
-        downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)
-        pooch.retrieve(url, f"sha256:{sha256}", target.name, target.parent, downloader=downloader)
-    except (OSError, ValueError) as error:
-        raise download_failure(url, _cause(error), relative_path) from error
-
-
-def _cause(error: OSError | ValueError) -> str:
-    import requests
-
-    if isinstance(error, requests.HTTPError) and error.response is not None:
-        return f"the server answered {error.response.status_code}"
-    if isinstance(error, requests.RequestException):
-        return "the connection failed"
-    if isinstance(error, OSError):
-        return f"the cache cannot be written ({error.strerror or error})"
-    return "what arrived does not have the pinned checksum"
+        response = httpx.get(url, timeout=_TIMEOUT_SECONDS, follow_redirects=True)
+    except httpx.HTTPError as error:
+        raise download_failure(url, "the connection failed", relative_path) from error
+    if not response.is_success:
+        raise download_failure(url, f"the server answered {response.status_code}", relative_path)
+    if hashlib.sha256(response.content).hexdigest() != sha256:
+        raise download_failure(url, "what arrived lacks the pinned checksum", relative_path)
+    write_file(target, response.content)

@@ -1,9 +1,26 @@
-"""Stable digests of plain values."""
+"""Stable digests of plain values and of files."""
 
 import hashlib
 import json
+from collections.abc import Iterable
+from pathlib import Path
+
+from harness.errors import HarnessError
 
 
 def digest(*values: object, length: int = 16) -> str:
     """A hex digest of JSON-like values that is the same in every process and release."""
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:length]
+
+
+def file_sha256(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise HarnessError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def files_digest(files: Iterable[Path]) -> str:
+    """Identifies files by their content, wherever they are installed."""
+    return digest([file_sha256(path) for path in files], length=12)

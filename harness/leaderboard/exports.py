@@ -5,8 +5,8 @@ from typing import Any
 
 from harness.leaderboard.boards import Board
 from harness.leaderboard.entries import TRACKS, Entry
-from harness.results.tables import Cell, Table, percent, percent_range
 from harness.scoring import Score
+from harness.tables import Cell, Table, percent, percent_range
 
 
 def reading_table(board: Board) -> Table:

@@ -15,7 +15,7 @@ from harness.leaderboard.checking import Submission
 from harness.leaderboard.entries import TRACKS
 from harness.leaderboard.exports import board_json, data_table, reading_table
 from harness.results.signature import describe_training
-from harness.results.tables import percent, percent_range, render
+from harness.tables import percent, percent_range, render
 from harness.tasks import list_tasks
 
 INDEX = "leaderboard.json"

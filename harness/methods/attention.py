@@ -1,7 +1,6 @@
 """The attention between a problem's pronoun and its candidates, and what all its readers share."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +9,9 @@ from pydantic import JsonValue
 from harness.errors import HarnessError
 from harness.methods.base import Method
 from harness.models.model import Model
-from harness.models.queries import AttentionQuery, Floats
-from harness.schema import BLANK, NOT_IN_TEXT, Candidate, Item, Prediction, Problem, Span
+from harness.models.queries import AttentionQuery, Floats, made_from
+from harness.schema import BLANK, NOT_IN_TEXT, Item, Prediction, Problem, Span
+from harness.variants.rewriting import with_slot
 
 # Below this, a probe's accuracy says more about the sample than about the model.
 MIN_TRAINING = 20
@@ -50,7 +50,9 @@ def read_attention(
     """For each located problem, `[candidate, direction, pooling, layer, head]`."""
     word = filler(model)
     filled = (with_slot(p, word) if p.pronoun == BLANK else p for p in problems)
-    return model.attention([attention_query(p, p.slot) for p in filled], depth)
+    queries = [attention_query(p, p.slot) for p in filled]
+    with made_from((query.text for query in queries), problems):
+        return model.attention(queries, depth)
 
 
 def attention_query(problem: Problem, source: Span) -> AttentionQuery:
@@ -58,22 +60,6 @@ def attention_query(problem: Problem, source: Span) -> AttentionQuery:
     assert one is not None
     assert two is not None
     return AttentionQuery(problem.text, source, (one, two))
-
-
-def with_slot(problem: Problem, word: str) -> Problem:
-    """The problem with `word` in its slot."""
-    start, end = problem.slot
-    new_end = start + len(word)
-
-    def moved(candidate: Candidate) -> Candidate:
-        if (span := candidate.span) is None or span.end <= start:
-            return candidate
-        new_start = span.start + new_end - end if span.start >= end else min(span.start, start)
-        return candidate._replace(span=Span(new_start, max(span.end, end) + new_end - end))
-
-    one, two = map(moved, problem.candidates)
-    text = problem.text[:start] + word + problem.text[end:]
-    return replace(problem, text=text, slot=Span(start, new_end), candidates=(one, two))
 
 
 def by_head(attention: Sequence[Floats], direction: int, pooling: int) -> NDArray[np.float64]:

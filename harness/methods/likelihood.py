@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from harness.methods.base import ZeroShot
 from harness.models.model import Model
-from harness.models.queries import ScoreQuery, TokenScores
+from harness.models.queries import ScoreQuery, TokenScores, made_from
 from harness.schema import Prediction, Problem
 
 
@@ -46,7 +46,8 @@ class Likelihood(ZeroShot):
 
     def token_scores(self, problems: Sequence[Problem]) -> list[tuple[TokenScores, TokenScores]]:
         options = [self.option(problem, index) for problem in problems for index in (0, 1)]
-        answers = self.model.log_probs([option.query for option in options])
+        with made_from((o.query.text for o in options), (p for p in problems for _ in (0, 1))):
+            answers = self.model.log_probs([option.query for option in options])
         scores = [
             answer._replace(flags=[*answer.flags, *option.flags])
             for option, answer in zip(options, answers, strict=True)

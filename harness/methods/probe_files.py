@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-from pydantic import BaseModel, FiniteFloat, NonNegativeInt, ValidationError, model_validator
+from pydantic import BaseModel, FiniteFloat, NonNegativeInt, model_validator
 from pydantic.fields import Field
 
 from harness.content.paths import bundled
 from harness.content.writing import write_file
-from harness.errors import HarnessError, unknown
+from harness.errors import HarnessError, cause_of, unknown
 from harness.methods.linear import Array
 from harness.models.model import Identity
 from harness.results.format import Training
@@ -73,12 +73,9 @@ def load_probe(name_or_file: str | Path) -> SavedProbe:
         if isinstance(version, int) and version > FORMAT_VERSION:
             raise HarnessError(f"{path} has probe format {version}. Upgrade wino-harness.")
         return SavedProbe.model_validate(content)
-    except ValidationError as error:
-        first = error.errors()[0]
-        cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
     except (OSError, ValueError) as error:
-        cause = str(error)
-    raise HarnessError(f"{path} is not a probe that --save-probe wrote ({cause}).")
+        cause = cause_of(error)
+        raise HarnessError(f"{path} is not a probe that --save-probe wrote ({cause}).") from error
 
 
 def published_probes(identity: Identity) -> tuple[SavedProbe, ...]:

@@ -19,14 +19,14 @@ from harness.methods.attention import (
     read_attention,
     right_minus_wrong,
     usable_for_training,
-    with_slot,
 )
 from harness.methods.linear import Array, fit_weights, weighted_sum
 from harness.methods.masked import CandidateLikelihood
 from harness.models.model import Model
-from harness.models.queries import Floats
+from harness.models.queries import Floats, made_from
 from harness.schema import Item, Prediction, Problem, Span
 from harness.splits import assign_folds
+from harness.variants.rewriting import with_slot
 
 _VIEWS = 3
 _LIKELIHOODS = 2
@@ -93,7 +93,8 @@ def _readings(model: Model, problems: Sequence[Problem]) -> tuple[list[list[Floa
     """Attention at the pronoun, at a mask in its place, and in the text after that mask."""
     masked = [with_slot(problem, filler(model)) for problem in problems]
     # Asked together, the two views of the masked sentence share one pass.
-    both = model.attention([attention_query(p, s) for p in masked for s in (p.slot, _after(p))])
+    with made_from((problem.text for problem in masked), problems):
+        both = model.attention([attention_query(p, s) for p in masked for s in (p.slot, _after(p))])
     views = [read_attention(model, problems), both[::2], both[1::2]]
     scores = CandidateLikelihood(model).token_scores(problems)
     return views, np.array([[(side.mean, side.total) for side in pair] for pair in scores])

@@ -8,9 +8,9 @@ from typing import TypeVar
 import torch
 
 from harness.errors import HarnessError
-from harness.models.encoding import AttentionRead, Input, TokenRead
 from harness.models.packing import shared_length
 from harness.models.queries import Floats
+from harness.models.tokenising import AttentionRead, Input, TokenRead
 
 Read = TypeVar("Read", AttentionRead, TokenRead)
 

@@ -11,9 +11,9 @@ from torch import Tensor
 
 from harness.errors import HarnessError
 from harness.models import packing
-from harness.models.encoding import AttentionRead, Input, TokenRead
 from harness.models.packing import Pack
 from harness.models.queries import Floats
+from harness.models.tokenising import AttentionRead, Input, TokenRead
 
 
 class _DeepEnough(Exception):

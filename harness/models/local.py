@@ -10,11 +10,11 @@ import torch
 
 from harness.errors import HarnessError
 from harness.models.batching import Batcher, Read
-from harness.models.encoding import Encoder
 from harness.models.forward import read_attention, read_log_probs
 from harness.models.matmul import fastest_linear
 from harness.models.packing import can_pack, first_position
 from harness.models.queries import AttentionQuery, Facts, Floats, Kind, ScoreQuery, TokenScores
+from harness.models.tokenising import Tokeniser
 
 # On a CPU, matrix products reach their peak by this size, and a killed run loses one batch.
 _CPU_TOKENS = 1024
@@ -36,13 +36,13 @@ class LocalBackend:
         self._causal = kind == "causal"
         self._config, self._tokenizer, self._load = config, tokenizer, load
         self._batch_size = batch_size
-        self._encoder = Encoder(
+        self._tokeniser = Tokeniser(
             tokenizer, self._max_tokens(), getattr(config, "decoder_start_token_id", None)
         )
         self.device: str | None = None
 
     def facts(self) -> Facts:
-        config, start = self._config.get_text_config(), self._encoder.start
+        config, start = self._config.get_text_config(), self._tokeniser.start
         return Facts(
             layers=getattr(config, "num_hidden_layers", 0),
             heads=getattr(config, "num_attention_heads", 0),
@@ -57,7 +57,7 @@ class LocalBackend:
     def attention(
         self, queries: Sequence[AttentionQuery], depth: int
     ) -> Iterator[dict[int, Floats]]:
-        jobs = [[read] for read in self._encoder.attention(queries)]
+        jobs = [[read] for read in self._tokeniser.attention(queries)]
         batches = self._run(
             jobs, lambda reads, packed: read_attention(self._loaded[0], reads, depth, packed)
         )
@@ -65,7 +65,7 @@ class LocalBackend:
             yield {job: values[0] for job, values in finished.items()}
 
     def log_probs(self, queries: Sequence[ScoreQuery]) -> Iterator[dict[int, TokenScores]]:
-        plans = self._encoder.scores(queries)
+        plans = self._tokeniser.scores(queries)
         module, has_head = self._loaded
         if not has_head:
             raise HarnessError(

@@ -5,16 +5,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
 from harness.content.cache import Cache
 from harness.content.hashing import digest
-from harness.models.backend import Backend
 from harness.models.declaration import Declaration
 from harness.models.distributed import shared_work
-from harness.models.encoding import too_long
 from harness.models.progress import progress_bar
 from harness.models.queries import (
     AttentionQuery,
@@ -25,6 +23,7 @@ from harness.models.queries import (
     TokenScores,
     UnusableText,
 )
+from harness.models.tokenising import too_long
 
 Query = TypeVar("Query", AttentionQuery, ScoreQuery)
 
@@ -45,6 +44,24 @@ class Identity:
     """False when the configuration already shows that there is no language-model head."""
     remote_code: bool = False
     training: Declaration | None = None
+
+
+class Backend(Protocol):
+    """Its iterators yield answers as batches finish, keyed by the query's place in the list."""
+
+    @property
+    def device(self) -> str | None:
+        """Where the model ran, if it had to."""
+
+    def facts(self) -> Facts: ...
+
+    def count_tokens(self, texts: Sequence[str]) -> list[int]: ...
+
+    def attention(
+        self, queries: Sequence[AttentionQuery], depth: int
+    ) -> Iterator[dict[int, Floats]]: ...
+
+    def log_probs(self, queries: Sequence[ScoreQuery]) -> Iterator[dict[int, TokenScores]]: ...
 
 
 class Model:

@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from harness.errors import HarnessError, unknown
-from harness.models.backend import Backend
 from harness.models.declaration import declared_training
-from harness.models.model import Identity, Model
+from harness.models.model import Backend, Identity, Model
 from harness.models.source import Source, model_kind
 
 DTYPES = ("auto", "float32", "bfloat16", "float16")

@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
 
-from harness.models.encoding import Ids
+from harness.models.tokenising import Ids
 
 ATTENTION = "harness_packed"
 

@@ -1,12 +1,14 @@
 """What can be asked of a model, and what comes back."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from harness.errors import HarnessError
-from harness.schema import Span
+from harness.schema import Problem, Span
 
 Kind = Literal["encoder", "causal", "encoder-decoder"]
 Scheme = Literal["masked", "pll", "pll-word", "causal", "lm-eval", "span-fill"]
@@ -61,9 +63,23 @@ class Facts(NamedTuple):
 
 
 class UnusableText(HarnessError):
-    """A text that the model cannot take. The caller knows which item it came from."""
+    """A text that the model cannot take."""
 
-    def __init__(self, text: str, problem: str) -> None:
-        super().__init__(f"The text {text[:60]!r} {problem}")
-        self.text = text
-        self.problem = problem
+    problem: Problem | None = None
+    """What the text was made from, once `made_from` has said so."""
+
+    def __init__(self, text: str, cause: str) -> None:
+        super().__init__(f"The text {text[:60]!r} {cause}")
+        self.text, self.cause = text, cause
+
+
+@contextmanager
+def made_from(texts: Iterable[str], problems: Iterable[Problem]) -> Iterator[None]:
+    """Gives an `UnusableText` the problem that stands at its text's place."""
+    try:
+        yield
+    except UnusableText as error:
+        error.problem = next(
+            (p for t, p in zip(texts, problems, strict=True) if t == error.text), None
+        )
+        raise

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from harness.content.cache import Cache
+from harness.content.hashing import files_digest
 from harness.errors import HarnessError
 from harness.reasoning.facts import Atom
-from harness.reasoning.fingerprint import fingerprint
 
 TIME_LIMIT_SECONDS = 5.0
 _COMPILE_LIMIT_SECONDS = 20.0
@@ -41,7 +41,7 @@ class Engine:
     def compile(self, files: Sequence[Path], cache: bool) -> str:
         """One program from rule files, which are checked first."""
         store = Cache("compiled rules", "rules", version("clingo"), enabled=cache)
-        key = fingerprint([_WORKER, *files])
+        key = files_digest([_WORKER, *files])
         if found := store.read([key]):
             return found[key].decode()
         reply = self._ask(_COMPILE_LIMIT_SECONDS, "compile", [str(file) for file in files])

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from harness.content.hashing import digest
+from harness.content.hashing import digest, files_digest
 from harness.errors import HarnessError
 from harness.reasoning import sentiment
 from harness.reasoning.derivation import Derivation
 from harness.reasoning.domain import Domain, load_domains
 from harness.reasoning.engine import Engine, Failure
 from harness.reasoning.facts import Atom, facts_of, render
-from harness.reasoning.fingerprint import fingerprint
 from harness.reasoning.lexicon import Lexicon
 from harness.reasoning.parsers import open_parser
 from harness.reasoning.passage import Cast, Word, cast
@@ -50,7 +49,7 @@ class Solver:
         with Engine() as engine:
             self._programs = {one.name: engine.compile(one.rules, cache) for one in self._domains}
         self._parser = open_parser(parser, cache)
-        rules = [fingerprint([*domain.files, sentiment.SOURCE]) for domain in self._domains]
+        rules = [files_digest([*domain.files, sentiment.SOURCE]) for domain in self._domains]
         self.settings: dict[str, str] = {
             "rules": digest(rules, length=12),
             "domains": ",".join(domain.name for domain in self._domains),

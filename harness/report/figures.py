@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from harness.report.canvas import INK, MUTED, new_figure
 from harness.report.summary import ALL, CHANCE, OTHERS, Result, Summary, is_chance
-from harness.results.tables import percent, percent_range
+from harness.tables import percent, percent_range
 
 _PAGE_WIDTH = 6.3
 _PANELS_PER_ROW = 3

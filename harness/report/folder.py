@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from harness.content.writing import new_folder
+from harness.report.study_tables import all_scores, study_tables
 from harness.report.summary import Summary
-from harness.report.tables import all_scores, study_tables
-from harness.results.tables import FORMATS, Table, render
+from harness.tables import FORMATS, Table, render
 
 
 def write_study(summary: Mapping[str, Any], folder: str | Path) -> None:

@@ -8,13 +8,13 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from pydantic import JsonValue, TypeAdapter, ValidationError
+from pydantic import JsonValue, TypeAdapter
 
 from harness.content.writing import new_folder
-from harness.errors import HarnessError
+from harness.errors import HarnessError, cause_of
 from harness.results.columns import Columns, to_columns, to_rows
+from harness.results.compact import pack, unpack
 from harness.results.format import FORMAT_VERSION, Row, Run, RunRecord
-from harness.results.packing import pack, unpack
 from harness.results.signature import benchmark_signature, system_signature
 
 RECORD_FILE = "run.json"
@@ -162,11 +162,5 @@ def _check_methods(methods: set[str], stored: StoredRecord) -> None:
 def _reading(folder: Path, name: str) -> Iterator[None]:
     try:
         yield
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))
-        raise damaged(folder, f"{name}: {place} ({first['msg']})") from error
-    except OSError as error:
-        raise damaged(folder, f"{name}: {error.strerror}") from error
-    except (ValueError, RecursionError) as error:
-        raise damaged(folder, f"{name}: {error}") from error
+    except (OSError, ValueError, RecursionError) as error:
+        raise damaged(folder, f"{name}: {cause_of(error)}") from error

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from harness.errors import HarnessError, unknown
 from harness.models.model import Model
-from harness.models.queries import UnusableText
+from harness.models.queries import UnusableText, made_from
 from harness.schema import Item, Problem, Task, language_code
 from harness.splits import limit_items
 from harness.variants import control_variants, make_variants
@@ -52,8 +52,9 @@ def with_versions(
 def check_lengths(model: Model, scored: Sequence[Item], training: Sequence[Item]) -> None:
     """Refuse by id an item that is too long for the model, with any candidate in its slot."""
     for items, noun in ((scored, "Item"), (training, "Training item")):
-        with naming_items(items, noun):
-            model.check_lengths(_longest_form(item.problem) for item in items)
+        texts = [_longest_form(item.problem) for item in items]
+        with naming_items(items, noun), made_from(texts, (item.problem for item in items)):
+            model.check_lengths(texts)
 
 
 @contextmanager
@@ -62,15 +63,8 @@ def naming_items(items: Sequence[Item], noun: str = "Item") -> Iterator[None]:
     try:
         yield
     except UnusableText as error:
-        text = error.text
-        culprit = max(items, key=lambda item: _likeness(item.problem, text))
-        raise HarnessError(f"{noun} {culprit.id} {error.problem}") from error
-
-
-def _likeness(problem: Problem, text: str) -> int:
-    """How much of the text around the slot is in `text`, whatever fills the slot there."""
-    parts = problem.text[: problem.slot.start], problem.text[problem.slot.end :]
-    return sum(len(part) for part in parts if part.strip() in text)
+        culprit = next((item for item in items if item.problem == error.problem), None)
+        raise HarnessError(f"{noun} {culprit.id} {error.cause}") if culprit else error from None
 
 
 def _longest_form(problem: Problem) -> str:

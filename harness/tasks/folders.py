@@ -7,9 +7,9 @@ from pathlib import Path
 from harness.errors import HarnessError, unknown
 from harness.schema import Item, Task
 from harness.tasks.manifest import MANIFEST, Manifest, read_manifest
+from harness.tasks.readers import READERS, read_rows
 from harness.tasks.reading import Reading, read_items, too_small_to_train
 from harness.tasks.records import DEFAULT_LANG
-from harness.tasks.tables import READERS, read_rows
 
 _WHOLE_FILE = "all"
 

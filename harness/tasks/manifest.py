@@ -1,51 +1,56 @@
 """A task folder's `task.toml`: what the task is, where its data comes from, and its splits."""
 
 import tomllib
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from pydantic import BaseModel, Field, StrictInt, model_validator
+
 from harness.content.downloads import fetch
 from harness.content.hashing import digest
-from harness.errors import HarnessError, unknown
+from harness.errors import HarnessError, cause_of, unknown
 from harness.schema import Item, Task
 from harness.tasks.records import item_record
 from harness.tasks.twins import mark_pairs
 
 MANIFEST = "task.toml"
 
-_TASK_KEYS = {
-    **dict.fromkeys(("title", "version", "licence", "credit"), str),
-    **dict.fromkeys(("splits", "downloads", "source"), dict),
-    "languages": list,
-}
-_SPLIT_KEYS = {"about": str, "size": int, "checksum": str, "files": list, "train": list}
-_KIND_NAMES = {str: "a quoted text", int: "a number", list: "a list of texts", dict: "a table"}
+
+class _Table(BaseModel, frozen=True, coerce_numbers_to_str=True):
+    @model_validator(mode="before")
+    @classmethod
+    def _has_known_keys(cls, table: object) -> object:
+        if not isinstance(table, dict):
+            raise ValueError(
+                'write a table for each split, such as [splits.all] with files = ["a.csv"]'
+            )
+        if strangers := table.keys() - cls.model_fields.keys():
+            known = (key for key in cls.model_fields if key != "folder")
+            raise ValueError(str(unknown("key", min(strangers), known)).rstrip("."))
+        return table
 
 
-@dataclass(frozen=True)
-class SplitSpec:
+class SplitSpec(_Table, frozen=True):
     about: str = ""
-    size: int | None = None
+    size: StrictInt | None = None
     checksum: str | None = None
     """Of the items, so that it does not depend on how their files end lines."""
-    files: list[str] = field(default_factory=list)
-    train: list[str] = field(default_factory=list)
+    files: list[str] = []
+    train: list[str] = []
 
 
-@dataclass(frozen=True)
-class Manifest:
+class Manifest(_Table, frozen=True):
     folder: Path
-    splits: Mapping[str, SplitSpec]
+    splits: dict[str, SplitSpec] = Field({"all": SplitSpec()}, min_length=1)
     """The first is the default."""
     title: str = ""
     version: str = "1"
     licence: str = ""
     credit: str = ""
-    languages: list[str] = field(default_factory=list)
-    downloads: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    source: Mapping[str, Any] = field(default_factory=dict)
+    languages: list[str] = []
+    downloads: dict[str, dict[str, str]] = {}
+    source: dict[str, Any] = {}
     """Settings for the task's own reader."""
 
     @property
@@ -90,30 +95,12 @@ def checksum(items: Sequence[Item]) -> str:
 def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     try:
-        settings = tomllib.loads(path.read_text("utf-8-sig"))
+        return Manifest.model_validate(
+            tomllib.loads(path.read_text("utf-8-sig")) | {"folder": folder}
+        )
     except FileNotFoundError as error:
         raise HarnessError(
             f"{folder} has no {MANIFEST}. Add one, or name a data file inside the folder."
         ) from error
     except (OSError, ValueError) as error:
-        raise HarnessError(f"Cannot read {path}: {error}.") from error
-    if type(settings.get("version")) is int:
-        settings["version"] = str(settings["version"])
-    _check(settings, _TASK_KEYS, path)
-    splits = settings.pop("splits", None) or {"all": {}}
-    if not all(isinstance(split, dict) for split in splits.values()):
-        raise HarnessError(
-            f'{path} needs a table for each split, such as [splits.all] with files = ["data.csv"].'
-        )
-    for split in splits.values():
-        _check(split, _SPLIT_KEYS, path)
-    return Manifest(folder, {name: SplitSpec(**spec) for name, spec in splits.items()}, **settings)
-
-
-def _check(table: Mapping[str, object], kinds: Mapping[str, type], path: Path) -> None:
-    for key, value in table.items():
-        if key not in kinds:
-            raise HarnessError(f"{path}: {unknown('key', key, kinds)}")
-        entries = value if isinstance(value, list) else []
-        if type(value) is not kinds[key] or not all(isinstance(entry, str) for entry in entries):
-            raise HarnessError(f"{path}: {key} must be {_KIND_NAMES[kinds[key]]}.")
+        raise HarnessError(f"Cannot read {path}: {cause_of(error)}.") from error

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from harness.content.hashing import digest
 from harness.errors import HarnessError
+from harness.normalising import letters
 from harness.schema import Item
 from harness.tasks.records import COLUMNS, DEFAULT_LANG, VARIANT_COLUMNS, item_from_record
 from harness.tasks.rows import Row
-from harness.tasks.twins import letters, link_relatives, mark_pairs
+from harness.tasks.twins import link_relatives, mark_pairs
 from harness.tasks.xwino import parse_row, with_xwino_annotations
 
 _LOG = logging.getLogger(__name__)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any, cast, get_args
 
 from harness.errors import HarnessError, unknown
+from harness.normalising import folded
 from harness.schema import (
     BLANK,
     ORIGINAL,
@@ -137,11 +138,11 @@ def _find_slot(sentence: str) -> re.Match[str]:
 def _answer(cell: str, problem: Problem) -> Choice | None:
     if not cell:
         return None
-    written = unicodedata.normalize("NFKC", cell).casefold()
+    written = folded(cell)
     number = re.fullmatch(r"0*([12])([.,]0*)?(e\+?0+)?", written)
     meanings = {_NUMBERED[number[1]]} if number else set()
     for choice, candidate in zip(_NUMBERED.values(), problem.candidates, strict=True):
-        if written == unicodedata.normalize("NFKC", candidate.text).casefold():
+        if written == folded(candidate.text):
             meanings.add(choice)
     if len(meanings) > 1:
         raise HarnessError(

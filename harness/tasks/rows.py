@@ -1,11 +1,11 @@
 """A row of named cells, whatever kind of table it came from."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from harness.errors import HarnessError
+from harness.normalising import letters
 from harness.tasks.records import COLUMNS, REQUIRED, VARIANT_COLUMNS, has_slot
 
 MAX_ROWS = 500_000
@@ -50,7 +50,7 @@ def record_row(place: str, record: object) -> Row:
 
 
 def _column(name: object) -> str:
-    column = re.sub(r"[\W_]+", "", _cell(name).casefold())
+    column = letters(_cell(name))
     return "lang" if column == "language" else column
 
 

@@ -1,15 +1,14 @@
 """Finding twins and families in linear time, and telling which groups are true pairs."""
 
-import re
-import unicodedata
 from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice, pairwise
 
+from harness.normalising import letters, words
 from harness.schema import Item, Problem
 from harness.splits import fingerprint
-from harness.variants.text import is_unspaced
+from harness.variants.words import is_unspaced
 
 _MIN_OVERLAP = 0.5
 # Bounds the work when thousands of rows share their two candidates.
@@ -84,21 +83,6 @@ def referent(item: Item) -> str | None:
     return letters(item.problem.candidates[item.answer - 1].text) if item.answer else None
 
 
-def letters(text: str) -> str:
-    """The text without case, spaces and punctuation."""
-    return "".join(_words(text))
-
-
-def _words(text: str) -> list[str]:
-    # \w would cut Hindi and Thai words at their vowel signs, so split at what is not a letter.
-    folded = unicodedata.normalize("NFKC", text).casefold()
-    return re.sub(r"[^\w ]|_", _keep_marks, folded).split()
-
-
-def _keep_marks(match: re.Match[str]) -> str:
-    return match[0] if unicodedata.category(match[0]).startswith("M") else " "
-
-
 def _is_pair(members: Sequence[Item]) -> bool:
     return (
         len(members) == 2
@@ -132,7 +116,7 @@ def _options(problem: Problem) -> Hashable:
 
 
 def _units(text: str) -> set[str]:
-    return set(map("".join, pairwise(letters(text))) if is_unspaced(text) else _words(text))
+    return set(map("".join, pairwise(letters(text))) if is_unspaced(text) else words(text))
 
 
 def _similar(one: set[str], two: set[str]) -> bool:

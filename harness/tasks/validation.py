@@ -8,12 +8,13 @@ from pathlib import Path
 
 from harness.content.downloads import downloads_allowed
 from harness.errors import HarnessError
+from harness.normalising import letters
 from harness.schema import Item
 from harness.splits import FOLDS, fingerprint, overlapping_families
 from harness.tasks.folders import read_path
 from harness.tasks.reading import BadRows, Fault, Reading
 from harness.tasks.registry import REGISTERED, list_tasks, load_task, resolve
-from harness.tasks.twins import letters, referent
+from harness.tasks.twins import referent
 
 # A share this many standard errors from one half arises by chance once in a hundred files.
 _BIAS_THRESHOLD = 2.58

@@ -6,7 +6,7 @@ from dataclasses import replace
 from harness.schema import CONTROLS, Candidate, Item, Problem, Span
 from harness.variants.grammars import grammar_of
 from harness.variants.rewriting import Edit, Rewrite
-from harness.variants.text import occurrences, word_before
+from harness.variants.words import occurrences, word_before
 
 _PUNCTUATION = re.compile(r"[.,;:!?]+(?!\w)|[。，、；：！？]+")
 _POSSESSIVE = re.compile(r"['’]s?(?!\w)")

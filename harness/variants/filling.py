@@ -6,7 +6,7 @@ from harness.schema import BLANK, Problem, Span
 from harness.variants.grammars import grammar_of
 from harness.variants.grammars.base import UNGRAMMATICAL, Filled
 from harness.variants.language import language
-from harness.variants.text import capitalised, fold, is_unspaced
+from harness.variants.words import capitalised, fold, is_unspaced
 
 NO_LANGUAGE_FILE = "no-language-file"
 

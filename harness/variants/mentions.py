@@ -3,7 +3,7 @@
 from harness.schema import Span
 from harness.variants.grammars import grammar_of
 from harness.variants.grammars.base import Grammar
-from harness.variants.text import fold, is_unspaced
+from harness.variants.words import fold, is_unspaced
 
 
 def locate(

@@ -10,7 +10,7 @@ from harness.variants.grammars.base import Grammar
 from harness.variants.people import Person, split_name
 from harness.variants.refusals import Reason, Refusal
 from harness.variants.rewriting import Rewrite
-from harness.variants.text import lead
+from harness.variants.words import lead
 
 
 def with_names(

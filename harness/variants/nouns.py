@@ -7,7 +7,7 @@ from harness.variants.grammars.base import Grammar
 from harness.variants.mentions import outside
 from harness.variants.refusals import Reason, Refusal
 from harness.variants.rewriting import Rewrite
-from harness.variants.text import capitalised, fold, lead, occurrences, starts_sentence
+from harness.variants.words import capitalised, fold, lead, occurrences, starts_sentence
 
 
 class _Phrase(NamedTuple):

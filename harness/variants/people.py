@@ -9,7 +9,7 @@ from harness.variants.grammars.base import Grammar, Name
 from harness.variants.language import Gender
 from harness.variants.mentions import outside
 from harness.variants.refusals import Reason, Refusal
-from harness.variants.text import (
+from harness.variants.words import (
     fold,
     is_unspaced,
     looks_like_name,

@@ -13,11 +13,12 @@ class Edit(NamedTuple):
 
 
 class Rewrite:
-    """A problem's text after some edits. Those that touch each other or the slot are refused."""
+    """A problem's text after some edits. Those that overlap, or cut the slot, are refused."""
 
     def __init__(self, problem: Problem, edits: Iterable[Edit]) -> None:
         self._old, self._edits, text = problem, sorted(edits), problem.text
-        spans = sorted([problem.slot, *(edit.span for edit in self._edits)])
+        spans = [edit.span for edit in self._edits]
+        spans = sorted(spans + [problem.slot] * (problem.slot not in spans))
         if any(map(Span.overlaps, spans, spans[1:])):
             raise Refusal(Reason.NESTED)
         pieces, position = [], 0
@@ -37,3 +38,14 @@ class Rewrite:
     def _moved(self, position: int) -> int:
         earlier = (edit for edit in self._edits if edit.span.end <= position)
         return position + sum(len(new) - (end - start) for (start, end), new in earlier)
+
+
+def with_slot(problem: Problem, word: str) -> Problem:
+    """The problem with `word` in its slot. A candidate that reaches into it takes it whole."""
+    slot, rewrite = problem.slot, Rewrite(problem, [Edit(problem.slot, word)])
+
+    def moved(span: Span) -> Span:
+        around = Span(min(span.start, slot.start), max(span.end, slot.end))
+        return rewrite.moved(around if span.overlaps(slot) else span)
+
+    return rewrite.problem(Candidate(text, at and moved(at)) for text, at in problem.candidates)

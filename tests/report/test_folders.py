@@ -7,8 +7,8 @@ import pytest
 
 from harness.errors import HarnessError
 from harness.report import figures, write_sentence, write_study
+from harness.report.study_tables import study_tables
 from harness.report.summary import Summary
-from harness.report.tables import study_tables
 
 LANGS = ["en", "fr", "zh"]
 AWKWARD = r"$\frac$ 50%_<b>"

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.errors import HarnessError
-from harness.results import packing
+from harness.results import compact
 from harness.results.bulk_reading import read_columns
 from harness.results.columns import to_columns, to_rows
 from harness.results.format import Row
@@ -78,9 +78,9 @@ def test_a_missing_file_is_named(folder, name):
     ],
 )
 def test_unsound_packed_columns_are_refused(column):
-    content = json.loads(lzma.decompress(packing.pack(to_columns([row("a"), row("b")]))))
+    content = json.loads(lzma.decompress(compact.pack(to_columns([row("a"), row("b")]))))
     with pytest.raises(ValueError, match=r"column|packed rows"):
-        packing.unpack(lzma.compress(json.dumps(content | {"choice": column}).encode()))
+        compact.unpack(lzma.compress(json.dumps(content | {"choice": column}).encode()))
 
 
 def test_bulk_reading_fills_defaults_and_refuses_impossible_values():
@@ -93,9 +93,9 @@ def test_bulk_reading_fills_defaults_and_refuses_impossible_values():
 
 
 def test_unpacking_has_a_limit(monkeypatch):
-    monkeypatch.setattr(packing, "MAX_UNPACKED_BYTES", 100)
+    monkeypatch.setattr(compact, "MAX_UNPACKED_BYTES", 100)
     with pytest.raises(ValueError, match="unpacks to over"):
-        packing.unpack(packing.pack(to_columns(RUN.rows)))
+        compact.unpack(compact.pack(to_columns(RUN.rows)))
 
 
 def test_signatures_follow_what_changes_a_score():

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from harness.results.tables import Table, render
+from harness.tables import Table, render
 
 
 def csv_cells(*cells):

@@ -4,8 +4,8 @@ import pytest
 
 from harness.cli.console import out
 from harness.cli.score_tables import print_scores, print_tag_scores
-from harness.results.tables import percent_range
 from harness.scoring import score_by_tag, score_run
+from harness.tables import percent_range
 from tests.results.synthetic import make_run, row, simulated_rows, trained
 
 

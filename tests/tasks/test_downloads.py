@@ -70,7 +70,7 @@ def test_a_failure_says_what_to_do_and_leaves_nothing(server, private_cache, cha
 
 def test_an_unusable_cache_is_explained(server, write, monkeypatch):
     monkeypatch.setenv("HARNESS_CACHE", str(write("a-file", "")))
-    with pytest.raises(HarnessError, match="cache cannot be written"):
+    with pytest.raises(HarnessError, match=r"Cannot write .*a-file"):
         server.fetch()
 
 

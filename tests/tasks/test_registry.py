@@ -18,7 +18,7 @@ def fresh_registry(monkeypatch):
 
 
 def test_listing_imports_nothing_heavy():
-    heavy = {"numpy", "pandas", "pooch", "datasets", "pyarrow", "openpyxl", "pydantic"}
+    heavy = {"numpy", "pandas", "httpx", "datasets", "pyarrow", "openpyxl"}
     code = f"import sys, harness.tasks as t; t.list_tasks(); print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
@@ -98,7 +98,7 @@ def test_a_pinned_folder_refuses_changed_data(write):
     ("settings", "message"),
     [
         ("license = 'MIT'", "Did you mean 'licence'"),
-        ("languages = 'en'", "must be a list"),
+        ("languages = 'en'", "languages: .* valid list"),
         ("languages = ['en', 'fr']", "need a lang column"),
         ("title = ", "Cannot read .*task.toml"),
         ("[splits]\nall = 'data.csv'", "a table for each split"),

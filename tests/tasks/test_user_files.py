@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from harness.errors import HarnessError
-from harness.tasks import item_record, load_task, rows, tables
+from harness.tasks import item_record, load_task, readers, rows
 
 HEADER = ["lang", "sentence", "option1", "option2", "answer"]
 ROWS = [
@@ -178,7 +178,7 @@ def test_bad_input_is_named(write, name, content, message):
         load_task(write(name, content))
 
 
-@pytest.mark.parametrize(("module", "limit"), [(rows, "MAX_ROWS"), (tables, "MAX_BYTES")])
+@pytest.mark.parametrize(("module", "limit"), [(rows, "MAX_ROWS"), (readers, "MAX_BYTES")])
 def test_limits_of_size(write, monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 4)
     with pytest.raises(HarnessError, match="Split it"):

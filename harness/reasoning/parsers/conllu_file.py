@@ -7,8 +7,8 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 from pathlib import Path
 
+from harness.content.hashing import files_digest
 from harness.errors import HarnessError
-from harness.reasoning.fingerprint import fingerprint
 from harness.reasoning.parsers.missing import no_parser
 from harness.reasoning.passage import Mention, Passage, Word, mark
 from harness.schema import Span
@@ -31,7 +31,7 @@ class ConlluFile:
         self._sentences = list(_read(self._path))
         if not self._sentences:
             raise no_parser(f"{self._path} holds no CoNLL-U sentence.")
-        self.identity = f"conllu {fingerprint([self._path])}"
+        self.identity = f"conllu {files_digest([self._path])}"
         self._runs: dict[str, list[slice]] = defaultdict(list)
         texts = [" ".join(word.form for word in words) for words in self._sentences]
         for start in range(len(texts)):

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from harness.reasoning.fingerprint import fingerprint
+from harness.content.hashing import files_digest
 from harness.reasoning.parsers.missing import no_parser
 from harness.reasoning.passage import Passage, Word, mark
 from harness.schema import Span
@@ -44,7 +44,7 @@ class SpacyModel:
             raise no_parser(f"{self._folder} has no readable meta.json.") from error
         if not usable:
             raise no_parser(f"The spaCy model {title} has no English dependency parser.")
-        self.identity = f"spacy {title} {fingerprint(sorted(self._folder.glob('*/model')))}"
+        self.identity = f"spacy {title} {files_digest(sorted(self._folder.glob('*/model')))}"
 
     def parse(self, passages: Sequence[Passage]) -> list[list[Word]]:
         documents = self._pipeline.pipe(passage.text for passage in passages)

@@ -9,8 +9,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from harness.content.hashing import files_digest
 from harness.content.paths import cache_home
-from harness.reasoning.fingerprint import fingerprint
 from harness.reasoning.parsers.missing import no_parser
 from harness.reasoning.passage import Passage, Word, mark
 from harness.schema import Span
@@ -25,7 +25,7 @@ class StanzaModel:
         own = os.environ.get("STANZA_RESOURCES_DIR")
         self._folder = Path(own).expanduser() if own else cache_home() / "stanza" / release
         files = self._model_files() or self._download()
-        self.identity = f"stanza {release} {files[-1].stem} {fingerprint(files)}"
+        self.identity = f"stanza {release} {files[-1].stem} {files_digest(files)}"
 
     def parse(self, passages: Sequence[Passage]) -> list[list[Word]]:
         documents = self._pipeline.bulk_process([passage.text for passage in passages])

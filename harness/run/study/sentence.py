@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from harness.methods.attention import filler, with_slot
+from harness.methods.attention import filler
 from harness.methods.linear import Array, heaviest
 from harness.models.model import Model
 from harness.models.queries import MEAN, TO_CANDIDATE, AttentionQuery, Floats, UnusableText
 from harness.schema import BLANK, Problem, Span
+from harness.variants.rewriting import with_slot
 
 # Scripts that put no spaces between words, by the start of their characters' Unicode names.
 _UNSPACED = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")

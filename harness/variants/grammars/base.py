@@ -5,7 +5,7 @@ from typing import NamedTuple
 from harness.schema import Problem, Span
 from harness.variants.language import Gender, Language
 from harness.variants.rewriting import Edit
-from harness.variants.text import (
+from harness.variants.words import (
     fold,
     lead,
     occurrences,

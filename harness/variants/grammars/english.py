@@ -5,7 +5,7 @@ import re
 from harness.schema import Problem, Span
 from harness.variants.grammars.base import UNCERTAIN, UNGRAMMATICAL, Filled, Grammar, Name
 from harness.variants.rewriting import Edit
-from harness.variants.text import cased_like, fold, word_after, word_before
+from harness.variants.words import cased_like, fold, word_after, word_before
 
 _BARE_APOSTROPHE = re.compile(r"(?<=s)['’](?= \w)")
 _VOWEL_SOUND = re.compile(r"(?!uni|us[eu]|uten|eu|one\b)[aeiou]|hour|honest|honou?r|heir")

@@ -5,7 +5,7 @@ import re
 from harness.schema import Problem
 from harness.variants.grammars.base import UNGRAMMATICAL, Filled, Grammar
 from harness.variants.language import Language
-from harness.variants.text import cased_like, fold, lead, uncapitalised, word_after, word_before
+from harness.variants.words import cased_like, fold, lead, uncapitalised, word_after, word_before
 
 
 class Romance(Grammar):

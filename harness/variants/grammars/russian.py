@@ -15,7 +15,7 @@ from harness.variants.grammars.russian_words import (
     qualifies,
 )
 from harness.variants.language import Gender, Language
-from harness.variants.text import cased_like, fold, lead, word_after, word_before, words_of
+from harness.variants.words import cased_like, fold, lead, word_after, word_before, words_of
 
 _PAST_TENSE = {"male": {"sing", "masc"}, "female": {"sing", "femn"}}
 # Each preposition's other form, and the sounds that call for it.

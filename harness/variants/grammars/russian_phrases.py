@@ -14,7 +14,7 @@ from harness.variants.grammars.russian_words import (
     parses,
 )
 from harness.variants.language import Language
-from harness.variants.text import cased_like, fold, word_before
+from harness.variants.words import cased_like, fold, word_before
 
 _CLASHING_GENDERS = {"он": ("femn", "neut"), "оно": ("femn", "masc")}
 

@@ -3,7 +3,7 @@
 from functools import cache, lru_cache
 from typing import Any
 
-from harness.variants.text import fold, word_after
+from harness.variants.words import fold, word_after
 
 _MINOR_CASES = {"gen2": "gent", "acc2": "accs", "loc2": "loct"}
 

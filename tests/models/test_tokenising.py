@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.models.encoding import Encoder
 from harness.models.queries import STRADDLES, AttentionQuery, ScoreQuery, UnusableText
+from harness.models.tokenising import Tokeniser
 from harness.schema import Span
 from tests import tiny
 
@@ -21,7 +21,7 @@ def span_of(word, text):
 def test_spans_survive_normalisation(before, between, after):
     text = f"{before}Q{between}Z{after}Y"
     query = AttentionQuery(text, span_of("Y", text), (span_of("Q", text), span_of("Z", text)))
-    [read] = Encoder(UNIGRAM).attention([query])
+    [read] = Tokeniser(UNIGRAM).attention([query])
     tokens = UNIGRAM.convert_ids_to_tokens(read.input.ids)
     found = [[tokens[place] for place in places] for places in (*read.candidates, read.source)]
     assert found == [["Q"], ["Z"], ["Y"]]
@@ -29,7 +29,7 @@ def test_spans_survive_normalisation(before, between, after):
 
 def test_a_token_across_the_slots_edge_is_scored_and_flagged():
     text = "ケンが来た。彼は早い。"
-    [plan] = Encoder(UNIGRAM).scores([ScoreQuery(text, span_of("彼", text), "masked")])
+    [plan] = Tokeniser(UNIGRAM).scores([ScoreQuery(text, span_of("彼", text), "masked")])
     assert UNIGRAM.convert_ids_to_tokens(plan.reads[0].targets) == ["彼は"]
     assert plan.flags == [STRADDLES]
 
@@ -45,7 +45,7 @@ def test_a_token_across_the_slots_edge_is_scored_and_flagged():
 )
 def test_one_start_token_and_the_first_word_is_scored(template, roles, start):
     tokenizer, text = tiny.byte_pairs(template, **roles), "Mara left."
-    [plan] = Encoder(tokenizer).scores([ScoreQuery(text, Span(0, len(text)), "causal")])
+    [plan] = Tokeniser(tokenizer).scores([ScoreQuery(text, Span(0, len(text)), "causal")])
     own = tokenizer.encode(text, add_special_tokens=False)
     assert list(plan.reads[0].targets) == own
     assert list(plan.reads[0].input.ids) == [tokenizer.convert_tokens_to_ids(start), *own[:-1]]
@@ -53,4 +53,6 @@ def test_one_start_token_and_the_first_word_is_scored(template, roles, start):
 
 def test_a_span_with_no_token_is_refused():
     with pytest.raises(UnusableText, match="no token"):
-        Encoder(tiny.tokenizer_for("bert")).scores([ScoreQuery("a \u200b b", Span(2, 3), "masked")])
+        Tokeniser(tiny.tokenizer_for("bert")).scores(
+            [ScoreQuery("a \u200b b", Span(2, 3), "masked")]
+        )

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.content.paths import bundled
+from harness.finetuning.job import finetune
+from harness.finetuning.recipe import Progress, Recipe
 from harness.models.opening import Runtime, open_model
 from harness.results.format import Row
 from harness.run.evaluation import Evaluation
-from harness.run.finetuning.job import finetune
-from harness.run.finetuning.recipe import Progress, Recipe
 from harness.run.result import Result
 from harness.run.settings import Settings
 from harness.schema import ORIGINAL

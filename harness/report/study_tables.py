@@ -5,7 +5,7 @@ from itertools import product
 from typing import Any
 
 from harness.report.summary import OTHERS, Result, Summary, is_chance
-from harness.results.tables import Cell, Table, percent, percent_range
+from harness.tables import Cell, Table, percent, percent_range
 
 CHANCE_MARK = "†"
 CHANCE_LEGEND = f"{CHANCE_MARK} The 95% interval includes 50%."

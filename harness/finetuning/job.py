@@ -9,14 +9,15 @@ from typing import Any
 
 from harness.content.hashing import digest
 from harness.content.writing import check_new_folder, new_folder
+from harness.finetuning.checkpoints import Checkpoints
+from harness.finetuning.recipe import Progress, Recipe
 from harness.methods.base import Context
 from harness.methods.masked import CandidateLikelihood
 from harness.models.declaration import CONFIG_KEY, Declaration, TrainingSet
 from harness.models.opening import Runtime, open_model
+from harness.models.queries import made_from
 from harness.models.source import Source
 from harness.results.format import data_hash
-from harness.run.finetuning.checkpoints import Checkpoints
-from harness.run.finetuning.recipe import Progress, Recipe
 from harness.run.protocol import TooLittleTraining, plan_training
 from harness.run.selection import languages, naming_items
 from harness.run.settings import Settings
@@ -49,20 +50,21 @@ def finetune(
 
     from accelerate import Accelerator
 
+    from harness.finetuning.loop import Trainer
     from harness.models import loading
-    from harness.models.encoding import Encoder
-    from harness.run.finetuning.loop import Trainer
+    from harness.models.tokenising import Tokeniser
 
     source = Source(model, runtime.trust_remote_code)
     tokenizer, scorer = loading.load_tokenizer(source), CandidateLikelihood(base)
-    encoder = Encoder(tokenizer, base.facts.max_tokens)
+    tokeniser = Tokeniser(tokenizer, base.facts.max_tokens)
 
     def encode(chosen: Sequence[Item]) -> list[Any]:
-        sides = (
+        sides = [
             (i.problem, side) for i in chosen for side in ((0, 1) if i.answer == 1 else (1, 0))
-        )
-        with naming_items(chosen):
-            plans = encoder.scores([scorer.option(*side).query for side in sides])
+        ]
+        queries = [scorer.option(*side).query for side in sides]
+        with naming_items(chosen), made_from((q.text for q in queries), (p for p, _ in sides)):
+            plans = tokeniser.scores(queries)
         reads = [plan.reads[0] for plan in plans]
         return list(zip(reads[::2], reads[1::2], strict=True))
 

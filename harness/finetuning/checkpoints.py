@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from harness.content.writing import write_file
 from harness.errors import HarnessError
-from harness.run.finetuning.recipe import Progress
+from harness.finetuning.recipe import Progress
 
 
 class Checkpoints:

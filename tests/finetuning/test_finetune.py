@@ -5,10 +5,10 @@ import torch
 from transformers import AutoModelForMaskedLM
 
 import harness
-from harness.models.encoding import Encoder
-from harness.models.margin import candidate_losses, margin_loss
+from harness.finetuning import loop
+from harness.finetuning.margin import candidate_losses, margin_loss
 from harness.models.queries import ScoreQuery
-from harness.run.finetuning import loop
+from harness.models.tokenising import Encoder
 from tests import tiny
 from tests.models import plain
 

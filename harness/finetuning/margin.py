@@ -8,8 +8,8 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 
-from harness.models.encoding import TokenRead
 from harness.models.forward import logits_at
+from harness.models.tokenising import TokenRead
 
 Example = tuple[TokenRead, TokenRead]
 """The masked sentence for the right candidate, and for the wrong one."""

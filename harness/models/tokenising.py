@@ -52,7 +52,7 @@ class _Tokens(NamedTuple):
     words: list[int | None]
 
 
-class Encoder:
+class Tokeniser:
     def __init__(
         self, tokenizer: Any, max_tokens: int | None = None, decoder_start: int | None = None
     ) -> None:

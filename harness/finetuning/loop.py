@@ -8,10 +8,10 @@ from typing import Any
 import torch
 
 from harness.errors import HarnessError
-from harness.models.margin import Example, candidate_losses, margin_loss
+from harness.finetuning.checkpoints import Checkpoints
+from harness.finetuning.margin import Example, candidate_losses, margin_loss
+from harness.finetuning.recipe import Epoch, Progress, Recipe
 from harness.models.progress import progress_bar
-from harness.run.finetuning.checkpoints import Checkpoints
-from harness.run.finetuning.recipe import Epoch, Progress, Recipe
 
 STEPS_PER_CHECKPOINT = 250
 _MAX_GRADIENT_NORM = 1.0
