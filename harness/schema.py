@@ -105,6 +105,8 @@ class Task:
     """Reads the task's own training items. Without any, trained methods use folds."""
     too_small_to_train: bool = False
     """Whether a published probe is preferred to one fitted on this task's folds."""
+    source: str | None = None
+    """What `--task` was given, if that is not the name."""
 
 
 @dataclass(frozen=True, slots=True)

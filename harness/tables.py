@@ -40,6 +40,8 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     caption: str = ""
+    note: str = ""
+    """What a reader must know to read the figures."""
 
 
 def render(table: Table, form: Format) -> str:
@@ -58,9 +60,9 @@ def percent_range(bounds: tuple[float, float] | None, missing: str = "–") -> s
 
 def _markdown(table: Table) -> str:
     def escape(cell: Cell) -> str:
-        return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", _one_line(cell)).translate(_HTML_SPECIAL)
+        return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", one_line(cell)).translate(_HTML_SPECIAL)
 
-    rule = ["--:" if numeric else ":--" for numeric in _numeric_columns(table)]
+    rule = ["--:" if numeric else ":--" for numeric in numeric_columns(table)]
     rows = [map(escape, table.header), rule, *(map(escape, row) for row in table.rows)]
     lines = [f"| {' | '.join(row)} |" for row in rows]
     caption = [f"**{escape(table.caption)}**", ""] if table.caption else []
@@ -81,12 +83,12 @@ def _csv(table: Table) -> str:
 
 def _latex(table: Table) -> str:
     def escape(cell: Cell) -> str:
-        return _one_line(cell).translate(_LATEX_SPECIAL)
+        return one_line(cell).translate(_LATEX_SPECIAL)
 
     def line(row: Sequence[Cell]) -> str:
         return " & ".join(map(escape, row)) + r" \\"
 
-    alignment = "".join("r" if numeric else "l" for numeric in _numeric_columns(table))
+    alignment = "".join("r" if numeric else "l" for numeric in numeric_columns(table))
     lines = [
         r"% Needs \usepackage{booktabs}.",
         r"\begin{table}",
@@ -104,11 +106,11 @@ def _latex(table: Table) -> str:
     return "\n".join([*lines, ""])
 
 
-def _one_line(cell: Cell) -> str:
+def one_line(cell: Cell) -> str:
     return "" if cell is None else " ".join(str(cell).split())
 
 
-def _numeric_columns(table: Table) -> list[bool]:
+def numeric_columns(table: Table) -> list[bool]:
     def is_figure(cell: Cell) -> bool:
         return not isinstance(cell, str) or not any(map(str.isalpha, cell))
 

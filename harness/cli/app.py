@@ -14,13 +14,12 @@ from harness.cli import (
     domain,
     evaluate,
     finetune,
-    heads,
     leaderboard,
     listing,
     resolve,
     show,
+    study,
     thanking,
-    transfer,
     validate,
     variants,
 )
@@ -52,8 +51,8 @@ def _root(
 app.command("eval")(evaluate.evaluate)
 app.command("list")(listing.list_all)
 app.command("resolve")(resolve.resolve)
-app.command("transfer")(transfer.transfer)
-app.command("heads")(heads.heads)
+app.command("transfer")(study.transfer)
+app.command("heads")(study.heads)
 app.command("show")(show.show)
 app.command("cache")(cache.cache)
 app.command("finetune")(finetune.finetune)

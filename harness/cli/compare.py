@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from harness.cli.console import out, print_json
-from harness.cli.options import Json, comma_list
-from harness.errors import HarnessError
+from harness.cli.console import out, print_json, print_signatures, print_table
+from harness.cli.options import Json
+from harness.tables import Table, percent
 
 if TYPE_CHECKING:
-    from harness.results.format import Run
     from harness.scoring.comparison import Comparison
 
 
@@ -33,15 +32,12 @@ def compare(
     """Test whether two runs, or two methods of one run, really differ."""
     from harness.results.signature import benchmark_signature
     from harness.results.store import load_run
-    from harness.scoring import comparison
+    from harness.run.settings import names
+    from harness.scoring.comparison import compare_runs
 
     a = load_run(run_a)
     b = a if run_b is None else load_run(run_b)
-    comparison.check_comparable(a, b)
-    comparisons = [
-        comparison.compare(a, method_a, b, method_b, robust=robust)
-        for method_a, method_b in _method_pairs(a, b, comma_list(method), against)
-    ]
+    comparisons = compare_runs(a, b, names(method), against, robust)
     signature = benchmark_signature(a.record.benchmark)
     if json:
         metric = "robust_accuracy" if robust else "accuracy"
@@ -55,41 +51,15 @@ def compare(
         _print_differences(each, "Robust accuracy" if robust else "Accuracy")
         _print_items(each, items)
     out.print("p: exact sign-flip test by family, uncorrected for the number of rows.", style="dim")
-    out.print(f"Benchmark  {signature}", style="dim", soft_wrap=True)
-
-
-def _method_pairs(
-    a: "Run", b: "Run", named: list[str], against: str | None
-) -> list[tuple[str, str]]:
-    in_a, in_b = list(a.record.system.methods), list(b.record.system.methods)
-    if against:
-        others = [name for name in in_a if a is not b or name != against]
-        return [(name, against) for name in named or others or in_a]
-    if a is b:
-        if len(pair := named or in_a) == 2:
-            return [(pair[0], pair[1])]
-        raise HarnessError(
-            f"Name a second run, or two of this one's methods with --method: {', '.join(in_a)}."
-        )
-    if common := named or [name for name in in_a if name in in_b]:
-        return [(name, name) for name in common]
-    if len(in_a) == len(in_b) == 1:
-        return [(in_a[0], in_b[0])]
-    raise HarnessError(
-        f"The runs have no method in common. Choose one with --method ({', '.join(in_a)}) "
-        f"and one with --against ({', '.join(in_b)})."
-    )
+    print_signatures({"benchmark": signature})
 
 
 def _print_differences(comparison: "Comparison", metric: str) -> None:
-    from harness.cli.score_tables import new_table, print_table
     from harness.scoring.paired import SIGNIFICANCE
-    from harness.tables import percent
 
     *by_lang, pooled = comparison.results
-    table = new_table(["lang"], ["n", "A", "B", "A − B", "95% CI", "only A", "only B", "p"])
-    for result in comparison.results if len(by_lang) > 1 else by_lang:
-        table.add_row(
+    rows = [
+        [
             result.lang,
             f"{result.n:,}",
             percent(result.a),
@@ -99,8 +69,9 @@ def _print_differences(comparison: "Comparison", metric: str) -> None:
             f"{result.only_a:,}",
             f"{result.only_b:,}",
             "<0.0001" if result.p < 0.0001 else f"{result.p:.4f}",
-            style="bold" if result is pooled else None,
-        )
+        ]
+        for result in (comparison.results if len(by_lang) > 1 else by_lang)
+    ]
     if pooled.p < SIGNIFICANCE:
         verdict = f"{'A' if pooled.difference > 0 else 'B'} is better overall."
     else:
@@ -108,20 +79,21 @@ def _print_differences(comparison: "Comparison", metric: str) -> None:
     if comparison.seen_in_training:
         verdict += f" Items left out as seen in training: {comparison.seen_in_training:,}."
     title = f"{metric} of {comparison.method_a} (A) and {comparison.method_b} (B), in %"
-    print_table(title, table, verdict)
+    header = ["lang", "n", "A", "B", "A − B", "95% CI", "only A", "only B", "p"]
+    print_table(Table(header, rows, title, verdict))
 
 
 def _print_items(comparison: "Comparison", most: int) -> None:
-    from harness.cli.score_tables import new_table, print_table
-
     title = f"Items on which they differ: {len(comparison.items):,}"
-    if not (shown := comparison.items[:most]):
-        out.print(title + "\n")
-        return
-    table = new_table(["item", "lang"], ["A chose", "B chose", "answer", "right"])
-    for item in shown:
+    rows = []
+    for item in comparison.items[:most]:
         right = "A" if item.right_a else "B" if item.right_b else "neither"
-        choices = (str(choice or "–") for choice in (item.choice_a, item.choice_b, item.answer))
-        table.add_row(item.item, item.lang, *choices, right)
-    more = len(comparison.items) > most
-    print_table(title, table, "For more, use --items N or --json." if more else "")
+        choices = (choice or "–" for choice in (item.choice_a, item.choice_b, item.answer))
+        rows.append([item.item, item.lang, *map(str, choices), right])
+    more = "For more, use --items N or --json." * (len(comparison.items) > most)
+    if rows:
+        print_table(
+            Table(["item", "lang", "A chose", "B chose", "answer", "right"], rows, title, more)
+        )
+    else:
+        out.print(title + "\n")

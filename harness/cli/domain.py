@@ -29,12 +29,13 @@ def domain(
 
     Example: harness domain borrow lend --exclude "lend a hand" --word-start -o my-domain
     """
+    from harness.run.settings import names
     from harness.tasks.domains import cut_domain, write_domain
     from harness.tasks.keywords import KeywordRule
 
     if output:
         check_new_folder(output)
-    keywords = [keyword for entry in keywords for keyword in options.comma_list(entry)]
+    keywords = [keyword for entry in keywords for keyword in names(entry)]
     cut = cut_domain(KeywordRule(keywords, exclude or [], ignore_case, word_start), task, split)
     if output:
         write_domain(cut, output)

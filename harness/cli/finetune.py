@@ -1,27 +1,22 @@
 """`harness finetune`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from harness.cli import options
 from harness.cli.console import err, out, print_json
-from harness.cli.options import comma_list
 
 if TYPE_CHECKING:
     from harness.finetuning.recipe import Progress
 
 
+@options.takes("split", "seed", "train_lang", "train_limit", "device", "trust_remote_code")
 def finetune(
     model: Annotated[str, Option("--model", "-m", help="A masked language model.")],
     task: options.TaskName,
     output: Annotated[Path, Option("--output", "-o", help="A new folder for the model.")],
-    split: options.Split = None,
-    train_lang: Annotated[
-        str | None, Option(help="Languages to train on, or all. By default en.")
-    ] = None,
-    train_limit: Annotated[int | None, Option(min=1, help="Most items to train on.")] = None,
     fold: Annotated[int, Option(help="The fold held out, if the task has no training split.")] = 0,
     epochs: Annotated[int, Option(help="The most passes over the items.")] = 10,
     patience: Annotated[int, Option(help="Stop after this many epochs with no gain.")] = 2,
@@ -29,10 +24,8 @@ def finetune(
     batch_size: Annotated[int, Option(help="Items in a step, over all processes.")] = 8,
     alpha: Annotated[float, Option(min=0, help="The weight of the margin term.")] = 20.0,
     beta: Annotated[float, Option(min=0, help="The margin.")] = 0.2,
-    seed: options.Seed = 0,
-    device: options.Device = "auto",
-    trust_remote_code: options.TrustRemoteCode = False,
     json: options.Json = False,
+    **shared: Any,
 ) -> None:
     """Fine-tune a masked language model with Kocijan et al.'s margin loss.
 
@@ -41,17 +34,14 @@ def finetune(
     from harness.finetuning import job
     from harness.finetuning.recipe import Recipe
     from harness.models.distributed import is_main_process
-    from harness.models.opening import Runtime
-    from harness.run.settings import Settings
-    from harness.tasks import load_task
+    from harness.run.selection import open_task
+    from harness.run.settings import Settings, take_runtime
 
     recipe = Recipe(epochs, patience, learning_rate, batch_size, alpha, beta, fold)
-    loaded = load_task(task, split)
-    settings = Settings(
-        seed=seed, train_lang=tuple(comma_list(train_lang)), train_limit=train_limit
+    settings, runtime = Settings.among(shared), take_runtime(shared | {"dtype": "float32"})
+    progress = job.finetune(
+        model, open_task(task, settings), output, recipe, settings, runtime, print_epoch
     )
-    runtime = Runtime("float32", device, trust_remote_code=trust_remote_code)
-    progress = job.finetune(model, loaded, output, recipe, settings, runtime, print_epoch)
     if not is_main_process():
         return
     if json:

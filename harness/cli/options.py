@@ -1,46 +1,71 @@
-"""Options that several commands share."""
+"""Options that several commands share. Each has the name of the Python API's argument."""
 
+from collections.abc import Callable
+from inspect import Parameter, signature
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, TypeVar
 
 from typer import Option
+
+Command = TypeVar("Command", bound=Callable[..., None])
 
 TaskName = Annotated[
     str,
     Option("--task", "-t", help="A registered task, a task folder, a file or hf:OWNER/DATASET."),
 ]
-Split = Annotated[str | None, Option(help="The task's split. `harness list` shows them.")]
-Langs = Annotated[str | None, Option("--lang", help="Languages to use, such as en,fr.")]
-Limit = Annotated[int | None, Option(min=1, help="Items per language; twins stay together.")]
-Seed = Annotated[int, Option(min=0, help="Seeds the folds, the variants and the examples.")]
 Json = Annotated[bool, Option("--json", help="Print JSON on standard output, and nothing else.")]
 Output = Annotated[Path | None, Option("--output", "-o", help="A new folder for the results.")]
-ModelName = Annotated[
-    str | None, Option("--model", "-m", help="A Hub id, a local folder or an alias such as mbert.")
-]
-Dtype = Annotated[
-    str,
-    Option(help="auto (float32 up to 2 billion parameters), float32, bfloat16 or float16."),
-]
-Device = Annotated[str, Option(help="auto, cpu, cuda, cuda:1, mps...")]
-BatchSize = Annotated[
-    int | None, Option(min=1, help="Most sequences in a batch. By default a token budget decides.")
-]
-NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor write cached values.")]
-TrustRemoteCode = Annotated[
-    bool, Option("--trust-remote-code", help="Run code that comes with the model.")
-]
-Parser = Annotated[str, Option(help="For kb: stanza, a spaCy model or a CoNLL-U file.")]
-Kb = Annotated[str | None, Option(help="For kb: domains by name or folder. By default, all.")]
-Probe = Annotated[str | None, Option(help="Apply a saved probe, by published name or file.")]
-Server = Annotated[
-    str | None,
-    Option(help="An OpenAI-compatible server that has the model. Key: HARNESS_API_KEY."),
-]
 ByTag = Annotated[bool, Option("--by-tag", help="Also break the scores down by the items' tags.")]
 Facts = Annotated[bool, Option("--facts", help="For kb: also print the facts given to the solver.")]
+Split = Annotated[str | None, Option(help="The task's split. `harness list` shows them.")]
+
+ITEMS = ("split", "lang", "limit", "seed")
+TRAINING = ("train_lang", "train_task", "train_limit")
+SOLVER = ("parser", "kb")
+RUNTIME = ("dtype", "device", "batch_size", "cache", "trust_remote_code")
 
 
-def comma_list(value: str | None) -> list[str]:
-    """The entries of an option such as `en, fr`."""
-    return [entry.strip() for entry in (value or "").split(",") if entry.strip()]
+def _option(
+    panel: str | None, kind: Any, default: object, text: str, *flags: str, least: int | None = None
+) -> tuple[Any, object]:
+    return Annotated[kind, Option(*flags, help=text, min=least, rich_help_panel=panel)], default
+
+
+_TRAIN, _RUN, _KB = "Training", "Running the model", "The solver"
+_TEXT, _NUMBER = str | None, int | None
+_SHARED = {
+    "split": (Split, None),
+    "lang": _option(None, _TEXT, None, "Languages to use, such as en,fr."),
+    "limit": _option(None, _NUMBER, None, "Items per language; twins stay together.", least=1),
+    "seed": _option(None, int, 0, "Seeds the folds, the variants and the examples.", least=0),
+    "train_lang": _option(_TRAIN, _TEXT, None, "Languages to train on, or all. By default en."),
+    "train_task": _option(_TRAIN, _TEXT, None, "Train on this task, less what overlaps the test."),
+    "train_limit": _option(_TRAIN, _NUMBER, None, "Most items to train on.", least=1),
+    "shots": _option(_TRAIN, int, 0, "Solved examples to put before each problem.", least=0),
+    "probe": _option(_TRAIN, _TEXT, None, "Apply a saved probe, by published name or file."),
+    "parser": _option(_KB, str, "stanza", "stanza, a spaCy model or a CoNLL-U file."),
+    "kb": _option(_KB, _TEXT, None, "Domains by name or folder. By default, all."),
+    "dtype": _option(_RUN, str, "auto", "auto, float32, bfloat16 or float16."),
+    "device": _option(_RUN, str, "auto", "auto, cpu, cuda, cuda:1, mps..."),
+    "batch_size": _option(_RUN, _NUMBER, None, "Most sequences in a batch.", least=1),
+    "cache": _option(_RUN, bool, True, "Read and write cached values."),
+    "trust_remote_code": _option(
+        _RUN, bool, False, "Run the model's own code.", "--trust-remote-code"
+    ),
+    "server": _option(_RUN, _TEXT, None, "An OpenAI-compatible server. Key: HARNESS_API_KEY."),
+}
+
+
+def takes(*names: str) -> Callable[[Command], Command]:
+    """Gives a command these shared options, which it gets as `**options`."""
+
+    def decorate(command: Command) -> Command:
+        own = [p for p in signature(command).parameters.values() if p.kind is not p.VAR_KEYWORD]
+        for name in names:
+            kind, default = _SHARED[name]
+            own.append(Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=kind))
+            command.__annotations__[name] = kind
+        command.__dict__["__signature__"] = signature(command).replace(parameters=own)
+        return command
+
+    return decorate

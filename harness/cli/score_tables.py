@@ -1,17 +1,18 @@
 """The tables and notes that `eval` and `show` print."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import groupby
 
-from rich import box
-from rich.table import Table
-
-from harness.cli.console import out
+from harness.cli.console import out, print_signatures, print_table
 from harness.results.format import Row, Run
-from harness.results.signature import benchmark_signature, describe_training, system_signature
+from harness.results.signature import (
+    describe_training,
+    signatures,
+)
 from harness.schema import ORIGINAL
 from harness.scoring import ALL, SEEN, UNSEEN, Score
-from harness.tables import percent, percent_range
+from harness.tables import Table, percent, percent_range
 
 Figures = dict[str, Callable[[Score], str]]
 
@@ -71,8 +72,7 @@ def print_scores(run: Run, scores: Sequence[Score]) -> None:
     )
     for note in (*_training_notes(run, scores), *_item_notes(run), *_method_notes(run)):
         out.print(note)
-    out.print(f"Benchmark  {benchmark_signature(benchmark)}", style="dim", soft_wrap=True)
-    out.print(f"System     {system_signature(system)}", style="dim", soft_wrap=True)
+    print_signatures(signatures(run.record))
 
 
 def print_tag_scores(by_tag: Mapping[str, Sequence[Score]]) -> None:
@@ -81,54 +81,25 @@ def print_tag_scores(by_tag: Mapping[str, Sequence[Score]]) -> None:
         out.print("The items of this run have no tags.")
         return
     figures = _ACCURACY | {"robust": _ROBUSTNESS["robust"]}
-    table = new_table(["tag", "method"], figures)
-    for tag, scores in by_tag.items():
-        for position, score in enumerate(scores):
-            cells = (figure(score) for figure in figures.values())
-            table.add_row("" if position else tag, score.method, *cells)
-    print_table("By tag, in %", table)
-
-
-def new_table(labels: Iterable[str], figures: Iterable[str]) -> Table:
-    """A table that tightens, then folds its labels, before it cuts a figure."""
-    table = Table(box=box.HORIZONTALS, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
-    for label in labels:
-        table.add_column(label, overflow="fold")
-    for figure in figures:
-        table.add_column(figure, justify="right", no_wrap=True)
-    return table
-
-
-def print_table(title: str, table: Table, legend: str = "") -> None:
-    if out.measure(table, options=out.options.update_width(2 * out.width)).maximum > out.width:
-        table.padding = (0, 0, 0, 0)
-    out.print(title, style="bold")
-    out.print(table)
-    if legend:
-        out.print(legend, style="dim")
-    out.print()
+    rows = [
+        ["" if position else tag, score.method, *(figure(score) for figure in figures.values())]
+        for tag, scores in by_tag.items()
+        for position, score in enumerate(scores)
+    ]
+    print_table(Table(["tag", "method", *figures], rows, "By tag, in %"))
 
 
 def _print_figures(title: str, scores: Sequence[Score], figures: Figures, legend: str) -> None:
-    by_method: dict[str, list[Score]] = defaultdict(list)
-    for score in scores:
-        by_method[score.method].append(score)
-    table = new_table(["method", "lang"], figures)
-    for method, own in by_method.items():
-        langs = [score.lang for score in own if score.lang not in (ALL, UNSEEN, SEEN)]
+    rows = []
+    for method, group in groupby(scores, lambda score: score.method):
+        own = list(group)
         # With one language, the pooled row would only repeat it.
-        shown = [score for score in own if score.lang != ALL or len(langs) != 1]
-        for position, score in enumerate(shown):
-            table.add_row(
-                "" if position else method,
-                "seen" if score.lang == SEEN else score.lang,
-                *(figure(score) for figure in figures.values()),
-                style="bold" if score.lang == ALL else None,
-            )
-        if len(shown) > 1:
-            table.add_section()
-    if scores:
-        print_table(title, table, legend)
+        several = sum(score.lang not in (ALL, UNSEEN, SEEN) for score in own) != 1
+        for position, score in enumerate(s for s in own if s.lang != ALL or several):
+            labels = "" if position else method, "seen" if score.lang == SEEN else score.lang
+            rows.append([*labels, *(figure(score) for figure in figures.values())])
+    if rows:
+        print_table(Table(["method", "lang", *figures], rows, title, legend))
 
 
 def _training_notes(run: Run, scores: Sequence[Score]) -> Iterator[str]:

@@ -1,13 +1,12 @@
 """`harness show`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from harness.cli import options
 from harness.cli.console import out, print_json
-from harness.cli.options import comma_list
 from harness.cli.resolve import print_answer
 from harness.errors import HarnessError, unknown
 from harness.schema import ORIGINAL, Task
@@ -17,6 +16,7 @@ if TYPE_CHECKING:
     from harness.results.format import Row, RunRecord
 
 
+@options.takes(*options.SOLVER)
 def show(
     run: Annotated[Path, Argument(help="A folder that `harness eval` wrote.")],
     errors: Annotated[bool, Option("--errors", help="List the items that were missed.")] = False,
@@ -24,10 +24,9 @@ def show(
     method: Annotated[str | None, Option(help="Only these methods.")] = None,
     by_tag: options.ByTag = False,
     task: Annotated[str | None, Option(help="Where the run's data is now, if it moved.")] = None,
-    parser: options.Parser = "stanza",
-    kb: options.Kb = None,
     facts: options.Facts = False,
     json: options.Json = False,
+    **solver: Any,
 ) -> None:
     """Show a stored run again: its table, its errors or one item."""
     from dataclasses import asdict
@@ -37,11 +36,12 @@ def show(
     from harness.results.format import Run
     from harness.run.inspection import task_of
     from harness.run.result import Result, load_result
+    from harness.run.settings import names
     from harness.scoring import score_by_tag
 
     stored = load_result(run).run
     record, known = stored.record, stored.record.system.methods
-    methods = comma_list(method) or list(known)
+    methods = names(method) or tuple(known)
     if strangers := set(methods) - set(known):
         raise unknown("method for this run:", min(strangers), known)
     rows = [row for row in stored.rows if row.method in methods]
@@ -68,7 +68,7 @@ def show(
     elif item is None:
         _print_errors(rows, task_of(record, task))
     else:
-        context = Context(parser=parser, domains=tuple(comma_list(kb)))
+        context = Context(parser=solver["parser"], domains=names(solver["kb"]))
         _print_item(item, rows, record, task_of(record, task), context, facts)
 
 

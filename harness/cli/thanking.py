@@ -3,44 +3,38 @@
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from harness.cli import options
-from harness.cli.console import print_json
+from harness.cli.console import print_json, print_table
 from harness.cli.finetune import print_epoch
+from harness.tables import FORMATS, Table, percent, render
 
 if TYPE_CHECKING:
     from harness.experiments import Experiment
-    from harness.tables import Table
 
 
+@options.takes("seed", "parser", "device", "cache")
 def thanking_tables(
     model: Annotated[
         str, Option("--model", "-m", help="A masked language model.")
     ] = "roberta-large",
     epochs: Annotated[int, Option(min=0, help="For the fine-tuned row; 0 leaves it out.")] = 10,
-    parser: options.Parser = "stanza",
-    seed: options.Seed = 0,
-    device: options.Device = "auto",
-    no_cache: options.NoCache = False,
     output: options.Output = None,
     json: options.Json = False,
+    **shared: Any,
 ) -> None:
     """Give Hong and Bennett's Tables 4 and 5 for this system, beside their figures."""
-    from harness.cli.score_tables import new_table, print_table
     from harness.content.writing import check_new_folder, new_folder
     from harness.experiments import run_experiments
     from harness.finetuning.recipe import Recipe
-    from harness.models.opening import Runtime
-    from harness.run.settings import Settings
-    from harness.tables import FORMATS, render
+    from harness.run.settings import Settings, take_runtime
 
     if output:
         check_new_folder(output)
-    settings = Settings(seed=seed, parser=parser, kb=("thanking",))
-    runtime = Runtime(device=device, cache=not no_cache, progress=True)
+    settings, runtime = Settings.among(shared | {"kb": "thanking"}), take_runtime(shared)
     recipe = Recipe(epochs=epochs) if epochs else None
     with TemporaryDirectory() as scratch:
         experiments = list(
@@ -63,16 +57,11 @@ def thanking_tables(
         ]
         print_json({"results": rows})
         return
-    for table in map(_table, experiments):
-        shown = new_table(table.header[:1], table.header[1:])
-        for row in table.rows:
-            shown.add_row(*map(str, row))
-        print_table(table.caption, shown)
+    for experiment in experiments:
+        print_table(_table(experiment))
 
 
-def _table(experiment: "Experiment") -> "Table":
-    from harness.tables import Table, percent
-
+def _table(experiment: "Experiment") -> Table:
     def count(share: float | None, n: int) -> str:
         return f"{round((share or 0) * n)}/{n}"
 

@@ -1,5 +1,6 @@
 """Atomic writes: a reader sees the whole result or none of it."""
 
+import json
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -7,6 +8,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from harness.errors import HarnessError
+
+
+def to_json(value: object, indent: int | None = None) -> str:
+    """Strict JSON, in which any script stays readable. It ends its line."""
+    return json.dumps(value, ensure_ascii=False, allow_nan=False, indent=indent) + "\n"
 
 
 def write_file(path: Path, content: str | bytes) -> None:

@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from harness.content.hashing import digest
-from harness.content.writing import check_new_folder, new_folder
+from harness.content.writing import check_new_folder, new_folder, to_json
 from harness.finetuning.checkpoints import Checkpoints
 from harness.finetuning.recipe import Progress, Recipe
 from harness.methods.base import Context
-from harness.methods.masked import CandidateLikelihood
+from harness.methods.likelihood import CandidateLikelihood
 from harness.models.declaration import CONFIG_KEY, Declaration, TrainingSet
 from harness.models.opening import Runtime, open_model
 from harness.models.queries import made_from
 from harness.models.source import Source
 from harness.results.format import data_hash
-from harness.run.protocol import TooLittleTraining, plan_training
+from harness.run.folds import TooLittleTraining, plan_training
 from harness.run.selection import languages, naming_items
 from harness.run.settings import Settings
 from harness.schema import Item, Task
@@ -87,8 +87,9 @@ def finetune(
             shutil.copytree(checkpoints.best(progress), folder, dirs_exist_ok=True)
             tokenizer.save_pretrained(folder)
             config = json.loads((folder / "config.json").read_bytes())
-            _write_json(folder / "config.json", config | {CONFIG_KEY: declaration.model_dump()})
-            _write_json(folder / LOG_FILE, log | {"history": history})
+            config[CONFIG_KEY] = declaration.model_dump()
+            (folder / "config.json").write_text(to_json(config, 2), "utf-8")
+            (folder / LOG_FILE).write_text(to_json(log | {"history": history}, 2), "utf-8")
         checkpoints.remove()
     accelerator.wait_for_everyone()
     return progress
@@ -104,7 +105,3 @@ def _set_aside(items: Sequence[Item], seed: int) -> tuple[list[Item], list[Item]
         )
     train = [item for item in items if part_of[item.family]]
     return train, [item for item in items if not part_of[item.family]]
-
-
-def _write_json(path: Path, content: object) -> None:
-    path.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")

@@ -71,7 +71,7 @@ def _check(folder: Path, keys: AnswerKeys, known: dict[AnswerKey, AnswerKey]) ->
     entries, scores = [], []
     for method, own in by_method.items():
         outcomes = item_outcomes(own)
-        own_scores = score_method(outcomes, method, record.system.methods[method])
+        own_scores = score_method(outcomes, method, record.system.methods[method].train_langs)
         scores += own_scores
         entries.append(make_entry(record, method, own, outcomes, own_scores))
     if mismatch := next(_summary_mismatches(record, scores), None):

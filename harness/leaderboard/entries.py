@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +13,9 @@ from harness.content.hashing import digest
 from harness.results.columns import Columns
 from harness.results.format import MethodRecord, RunRecord
 from harness.results.signature import benchmark_signature, system_signature
-from harness.scoring import ALL, SEEN, UNSEEN, Score
+from harness.scoring import ALL, UNSEEN, Score
 from harness.scoring.outcomes import Outcomes
-from harness.scoring.scores import score_outcomes
+from harness.scoring.scores import score_method
 
 TRACKS = {
     "zero-shot": "Zero-shot",
@@ -70,16 +70,11 @@ def make_entry(
     run: RunRecord, method: str, columns: Columns, outcomes: Outcomes, scores: list[Score]
 ) -> Entry:
     """`columns`, `outcomes` and `scores` are those of `method` alone."""
-    by_lang = {score.lang: score for score in scores}
-    unseen, seen = by_lang.pop(UNSEEN, None), by_lang.pop(SEEN, None)
-    pooled = by_lang.pop(ALL)
-    if seen:
+    if seen := int((outcomes.seen & (outcomes.answer > 0)).sum()):
         # Each column has one n, so the seen items go back in and the entry is marked instead.
-        pooled, unseen = score_outcomes(outcomes, method, ALL), None
-        by_lang = {
-            lang: score_outcomes(outcomes[outcomes.lang == lang], method, lang)
-            for lang in outcomes.langs
-        }
+        scores = score_method(replace(outcomes, seen=np.zeros_like(outcomes.seen)), method, ())
+    by_lang = {score.lang: score for score in scores}
+    pooled, unseen = by_lang.pop(ALL), by_lang.pop(UNSEEN, None)
     record = run.system.methods[method]
     # A control or the solver gives the same entry whichever model shared its run.
     uses_model = record.track != "control" and method != "kb"
@@ -94,7 +89,7 @@ def make_entry(
     order = sorted(range(len(names)), key=names.__getitem__)
     hits = np.bincount(family[outcomes.correct], minlength=len(names))[order]
     entry_id = f"{name}-{digest(identity, method, length=10)}"
-    return Entry(entry_id, run, method, model, pooled, by_lang, unseen, seen.n if seen else 0, hits)
+    return Entry(entry_id, run, method, model, pooled, by_lang, unseen, seen, hits)
 
 
 def distinctions(entries: Iterable[Entry]) -> dict[Entry, list[str]]:

@@ -1,6 +1,5 @@
 """Writing the static site."""
 
-import json
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 import jinja2
 
 from harness.content.paths import bundled
-from harness.content.writing import new_folder
+from harness.content.writing import new_folder, to_json
 from harness.leaderboard import charts
 from harness.leaderboard.boards import Board
 from harness.leaderboard.checking import Submission
@@ -51,11 +50,11 @@ def _files(
         yield f"tables/{board.id}.md", render(table, "md")
         yield f"tables/{board.id}.tex", render(table, "tex")
         yield f"tables/{board.id}.csv", render(data_table(board), "csv")
-        yield f"tables/{board.id}.json", _json(content)
+        yield f"tables/{board.id}.json", to_json(content)
         for entry in board.entries:
             yield f"entries/{entry.id}.html", entry_page.render(board=board, entry=entry)
     left_out = [{"signature": run.record.signature, "reason": run.fault} for run in unranked]
-    yield INDEX, _json({"title": title, "boards": exported, "unranked": left_out})
+    yield INDEX, to_json({"title": title, "boards": exported, "unranked": left_out})
 
 
 def _templates(title: str) -> jinja2.Environment:
@@ -78,10 +77,6 @@ def _templates(title: str) -> jinja2.Environment:
         range=percent_range,
         count="{:,}".format,
         training=describe_training,
-        json=_json,
+        json=lambda value: to_json(value).strip(),
     )
     return templates
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)

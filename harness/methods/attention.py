@@ -1,6 +1,7 @@
 """The attention between a problem's pronoun and its candidates, and what all its readers share."""
 
-from collections.abc import Callable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -85,15 +86,17 @@ def right_minus_wrong(features: NDArray[np.float64], items: Sequence[Item]) -> N
     return margins
 
 
-def predict_located(
-    problems: Sequence[Problem], score: Callable[[list[Problem]], NDArray[np.float64]]
-) -> list[Prediction]:
-    """`score` gives `[problem, candidate]`. A problem with a candidate missing is abstained on."""
-    located = [problem for problem in problems if is_located(problem)]
-    scores = iter(score(located).tolist() if located else [])
-    return [
-        Prediction.from_scores(*next(scores))
-        if is_located(problem)
-        else Prediction(None, reason=NOT_IN_TEXT)
-        for problem in problems
-    ]
+class Scorer(ABC):
+    """Predicts from scores, and abstains on a problem with a candidate missing."""
+
+    @abstractmethod
+    def scores(self, problems: list[Problem]) -> NDArray[np.float64]:
+        """`[problem, candidate]`."""
+
+    def predict(self, problems: Sequence[Problem]) -> list[Prediction]:
+        located = [problem for problem in problems if is_located(problem)]
+        scores = iter(self.scores(located).tolist() if located else [])
+        absent = Prediction(None, reason=NOT_IN_TEXT)
+        return [
+            Prediction.from_scores(*next(scores)) if is_located(p) else absent for p in problems
+        ]

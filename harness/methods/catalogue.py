@@ -1,6 +1,8 @@
 """The names of the built-in methods. Listing them imports none of them."""
 
-SUMMARIES = {
+from harness.models.queries import Kind
+
+SUMMARIES: dict[str, tuple[Kind | None, str]] = {
     "probe": ("encoder", "logistic regression on pronoun-to-candidate attention"),
     "probe-top5": ("encoder", "the probe on its best heads; any number in place of 5"),
     "mas": ("encoder", "maximum attention score, with no training"),

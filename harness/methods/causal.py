@@ -24,7 +24,7 @@ class Sentence(Likelihood):
     scheme: Scheme = "causal"
 
     def __init__(self, model: Model, shots: int = 0, seed: int = 0) -> None:
-        super().__init__(model)
+        super().__init__(model, self.scheme)
         self._shots, self._seed, self._examples = shots, seed, ""
         self.needs_training, self.min_training = shots > 0, shots
         self.track = "trained" if shots else "zero-shot"

@@ -1,4 +1,4 @@
-"""What the likelihood methods share: put each candidate in the slot, and score the result."""
+"""Put each candidate in the slot and score the result: the shared part, and the masked kinds."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from harness.methods.base import ZeroShot
 from harness.models.model import Model
-from harness.models.queries import ScoreQuery, TokenScores, made_from
-from harness.schema import Prediction, Problem
+from harness.models.queries import Scheme, ScoreQuery, TokenScores, made_from
+from harness.schema import Prediction, Problem, Span
+from harness.variants import fill
 
 
 class Option(NamedTuple):
@@ -20,8 +21,8 @@ class Option(NamedTuple):
 class Likelihood(ZeroShot):
     model: Model
 
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    def __init__(self, model: Model, scheme: Scheme = "masked") -> None:
+        self.model, self.scheme = model, scheme
 
     @abstractmethod
     def option(self, problem: Problem, index: int) -> Option: ...
@@ -53,3 +54,24 @@ class Likelihood(ZeroShot):
             for option, answer in zip(options, answers, strict=True)
         ]
         return list(zip(scores[::2], scores[1::2], strict=True))
+
+
+class CandidateLikelihood(Likelihood):
+    """The mean log-probability of the candidate's tokens, when they are hidden."""
+
+    def option(self, problem: Problem, index: int) -> Option:
+        prefix, candidate, suffix, flags = fill(problem, index)
+        span = Span(len(prefix), len(prefix) + len(candidate))
+        return Option(ScoreQuery(prefix + candidate + suffix, span, self.scheme), flags)
+
+    def value(self, scores: TokenScores) -> float:
+        return scores.mean
+
+
+class PseudoLikelihood(Likelihood):
+    """The sum over all tokens of each one's log-probability, when it is masked in turn."""
+
+    def option(self, problem: Problem, index: int) -> Option:
+        prefix, candidate, suffix, flags = fill(problem, index)
+        text = prefix + candidate + suffix
+        return Option(ScoreQuery(text, Span(0, len(text)), self.scheme), flags)

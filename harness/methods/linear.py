@@ -14,29 +14,45 @@ Array = NDArray[np.float64]
 _LBFGS = {"gtol": 1e-4, "ftol": 64 * np.finfo(float).eps, "maxls": 50, "maxiter": 1000}
 
 
-def fit_weights(margins: Array, c: float = 1.0) -> Array:
+def fit_weights(
+    margins: Array, c: float = 1.0, signs: Array | None = None, l1: bool = False
+) -> Array:
     """Weights under which right-minus-wrong feature differences, `[item, feature]`, are positive.
 
-    This is logistic regression with an L2 penalty of strength 1/c. It has no intercept, so a row
-    and its negation with the other label have the same loss, and no labels are needed.
+    This is logistic regression with a penalty of strength 1/c. With no intercept, a row and its
+    negation with the other label have the same loss, so no labels are needed. `signs` are labels
+    of ±1, for an intercept, which is then the last weight.
     """
     from scipy.optimize import minimize
     from scipy.special import expit
 
+    width = margins.shape[1]
+    features = margins if signs is None else np.column_stack([margins, signs])
+    penalty = (np.arange(features.shape[1]) < width) / c
+
     def loss_and_gradient(weights: Array) -> tuple[float, Array]:
-        leads = margins @ weights.astype(margins.dtype)
-        loss = np.logaddexp(0, -leads, dtype=np.float64).sum() + weights @ weights / (2 * c)
-        return loss / len(margins), (weights / c - expit(-leads) @ margins) / len(margins)
+        leads, pull = features @ weights.astype(features.dtype), penalty * weights
+        loss = np.logaddexp(0, -leads, dtype=np.float64).sum() + pull @ weights / 2
+        return loss / len(features), (pull - expit(-leads) @ features) / len(features)
 
-    start = np.zeros(margins.shape[1])
-    with one_thread():
-        found = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options=_LBFGS)
-    return unless_stalled(found.x, margins)
+    # On fits this small, the thread pools of NumPy and SciPy only wait for each other.
+    with _thread_pools().limit(limits=1):
+        if l1:
+            from sklearn.linear_model import LogisticRegression
 
-
-def one_thread() -> Any:
-    """On fits this small, the thread pools of NumPy and SciPy only wait for each other."""
-    return _thread_pools().limit(limits=1)
+            labels = np.resize([1.0, -1.0], len(features)) if signs is None else signs
+            lasso = LogisticRegression(
+                C=c, l1_ratio=1, solver="liblinear", fit_intercept=False, random_state=0
+            )
+            return np.ravel(lasso.fit(features * labels[:, None], labels).coef_)
+        start = np.zeros(len(penalty))
+        found: Array = minimize(
+            loss_and_gradient, start, jac=True, method="L-BFGS-B", options=_LBFGS
+        ).x
+    if not found[:width].any():
+        # On faint heads the solver stops at zero. That close to it, the optimum is the gradient.
+        found[:width] = margins.sum(axis=0) / 2
+    return found
 
 
 @cache
@@ -46,17 +62,12 @@ def _thread_pools() -> Any:
     return ThreadpoolController()
 
 
-def unless_stalled(weights: Array, margins: Array) -> Array:
-    """On faint heads the solver stops at zero. That close to it, the optimum is the gradient."""
-    return weights if weights.any() else margins.sum(axis=0) / 2
-
-
 def signed_ranking(weights: Array) -> NDArray[np.intp]:
     """Indices from the largest weight down, for voters: a negative one would vote wrongly."""
     return np.argsort(-weights, kind="stable")
 
 
-def heaviest(weights: Array, k: int) -> NDArray[np.intp]:
+def heaviest(weights: Array, k: int | None = None) -> NDArray[np.intp]:
     """The indices of the `k` weights of largest size, heaviest first."""
     return np.argsort(-np.abs(weights), kind="stable")[:k]
 

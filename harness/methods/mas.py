@@ -7,8 +7,8 @@ import numpy as np
 
 from harness.methods.attention import (
     AttentionMethod,
+    Scorer,
     by_head,
-    predict_located,
     read_attention,
     right_minus_wrong,
     usable_for_training,
@@ -16,18 +16,15 @@ from harness.methods.attention import (
 from harness.methods.linear import Array, fit_weights, signed_ranking
 from harness.models.model import Model
 from harness.models.queries import FROM_CANDIDATE, MAX
-from harness.schema import Item, Prediction, Problem
+from harness.schema import Item, Problem
 
 
 @dataclass(frozen=True)
-class MasPredictor:
+class MasPredictor(Scorer):
     model: Model
     heads: list[int] | None = None
 
-    def predict(self, problems: Sequence[Problem]) -> list[Prediction]:
-        return predict_located(problems, self._scores)
-
-    def _scores(self, problems: list[Problem]) -> Array:
+    def scores(self, problems: list[Problem]) -> Array:
         attention = mas_features(self.model, problems)
         return mas_scores(attention if self.heads is None else attention[..., self.heads])
 

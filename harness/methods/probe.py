@@ -4,31 +4,36 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from pydantic import JsonValue
 
+from harness.content.hashing import digest
 from harness.methods.attention import (
     AttentionMethod,
+    Scorer,
     by_head,
-    predict_located,
+    filler,
+    is_located,
     read_attention,
     right_minus_wrong,
     usable_for_training,
 )
+from harness.methods.base import Exposure, Predictor, ZeroShot
 from harness.methods.linear import Array, fit_weights, heaviest, weighted_sum
+from harness.methods.probe_files import SavedProbe
 from harness.models.model import Model
 from harness.models.queries import MEAN, TO_CANDIDATE
 from harness.schema import Item, Prediction, Problem
 
+_HEADS_EXPLAINED = 5
+
 
 @dataclass(frozen=True)
-class FittedProbe:
+class FittedProbe(Scorer):
     model: Model
     head_weights: Array
     """`[layer, head]`, zero for a head that is not used."""
 
-    def predict(self, problems: Sequence[Problem]) -> list[Prediction]:
-        return predict_located(problems, self._scores)
-
-    def _scores(self, problems: list[Problem]) -> Array:
+    def scores(self, problems: list[Problem]) -> Array:
         depth = int(np.flatnonzero(self.head_weights.any(axis=1)).max(initial=0)) + 1
         features = probe_features(self.model, problems, depth)
         return weighted_sum(features, self.head_weights[:depth].ravel())
@@ -47,7 +52,8 @@ class Probe(AttentionMethod):
         margins = right_minus_wrong(features, items)
         weights = fit_weights(margins)
         if self._top is not None:
-            weights = refit(margins, heaviest(weights, self._top).tolist())
+            best, weights = heaviest(weights, self._top), np.zeros_like(weights)
+            weights[best] = fit_weights(margins[:, best])
         return FittedProbe(self.model, weights.reshape(-1, self.model.facts.heads))
 
 
@@ -55,8 +61,43 @@ def probe_features(model: Model, problems: Sequence[Problem], depth: int | None 
     return by_head(read_attention(model, problems, depth), TO_CANDIDATE, MEAN)
 
 
-def refit(margins: Array, heads: Sequence[int]) -> Array:
-    """Weights fitted on `heads` alone, with zeros for the others."""
-    weights = np.zeros(margins.shape[1])
-    weights[list(heads)] = fit_weights(margins[:, list(heads)])
-    return weights
+class Pretrained(ZeroShot):
+    """A saved probe: it needs no training, and knows what it has seen."""
+
+    model: Model
+    track = "trained"
+
+    def __init__(self, model: Model, saved: SavedProbe) -> None:
+        saved.check_model(model.identity)
+        self.model, self._saved = model, saved
+        self._weights = saved.head_weights()
+        self._predictor = FittedProbe(model, self._weights)
+
+    def fit(self, train: Sequence[Item]) -> Predictor:
+        return self._predictor
+
+    def predict(self, problems: Sequence[Problem]) -> list[Prediction]:
+        return self._predictor.predict(problems)
+
+    @property
+    def settings(self) -> dict[str, JsonValue]:
+        return {"filler": filler(self.model), "probe": digest(self._saved.weights, length=8)}
+
+    @property
+    def exposure(self) -> Exposure:
+        own = Exposure((self._saved.training,), frozenset(self._saved.fingerprints))
+        return super().exposure | own
+
+    def explain(self, problem: Problem) -> list[str]:
+        if not is_located(problem):
+            return []
+        top = heaviest(self._weights.ravel(), min(_HEADS_EXPLAINED, len(self._saved.weights)))
+        heads = [divmod(int(index), self._saved.heads) for index in top]
+        [attention] = read_attention(self.model, [problem], max(heads)[0] + 1)
+        lines = []
+        for layer, head in heads:
+            sides = zip(problem.candidates, attention[:, TO_CANDIDATE, MEAN], strict=True)
+            looks = ", ".join(f"{option.text} {side[layer, head]:.3f}" for option, side in sides)
+            weight = self._weights[layer, head]
+            lines.append(f"layer {layer}, head {head} (weight {weight:+.1f}): {looks}")
+        return lines

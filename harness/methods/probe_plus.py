@@ -12,19 +12,19 @@ from numpy.typing import NDArray
 
 from harness.methods.attention import (
     AttentionMethod,
+    Scorer,
     attention_query,
     filler,
     is_located,
-    predict_located,
     read_attention,
     right_minus_wrong,
     usable_for_training,
 )
+from harness.methods.likelihood import CandidateLikelihood
 from harness.methods.linear import Array, fit_weights, weighted_sum
-from harness.methods.masked import CandidateLikelihood
 from harness.models.model import Model
 from harness.models.queries import Floats, made_from
-from harness.schema import Item, Prediction, Problem, Span
+from harness.schema import Item, Problem, Span
 from harness.splits import assign_folds
 from harness.variants.rewriting import with_slot
 
@@ -38,14 +38,11 @@ _CHUNK = 1000
 
 
 @dataclass(frozen=True)
-class FittedProbePlus:
+class FittedProbePlus(Scorer):
     model: Model
     weights: Array
 
-    def predict(self, problems: Sequence[Problem]) -> list[Prediction]:
-        return predict_located(problems, self._scores)
-
-    def _scores(self, problems: list[Problem]) -> Array:
+    def scores(self, problems: list[Problem]) -> Array:
         chunks = (problems[start : start + _CHUNK] for start in range(0, len(problems), _CHUNK))
         return np.concatenate([weighted_sum(features(self.model, c), self.weights) for c in chunks])
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from importlib.metadata import entry_points
+from typing import Any
 
 from harness.errors import HarnessError, unknown
 from harness.methods.base import Context, Method
@@ -10,10 +11,9 @@ from harness.methods.catalogue import PLUGIN_GROUP, SUMMARIES
 from harness.methods.causal import LmEvalSuffix, Sentence, Suffix
 from harness.methods.controls import First, Nearest
 from harness.methods.knowledge import Ensemble, Knowledge
+from harness.methods.likelihood import CandidateLikelihood, PseudoLikelihood
 from harness.methods.mas import Mas
-from harness.methods.masked import CandidateLikelihood, PseudoLikelihood
-from harness.methods.pretrained import Pretrained
-from harness.methods.probe import Probe
+from harness.methods.probe import Pretrained, Probe
 from harness.methods.probe_plus import ProbePlus
 from harness.models.model import Model
 
@@ -21,7 +21,19 @@ Factory = Callable[[Context], Method]
 
 _ENSEMBLE = "kb+"
 _ATTENTION = re.compile(r"(probe|mas)(?:-top([1-9]\d{0,5}))?")
-_CAUSAL = {"suffix": Suffix, "suffix-lm-eval": LmEvalSuffix, "sentence": Sentence}
+_BUILDERS: dict[str, Callable[[Any, Context], Method]] = {
+    "probe-plus": lambda model, _: ProbePlus(_with_attention(model)),
+    "mlm": lambda model, _: CandidateLikelihood(model),
+    "pll": lambda model, _: PseudoLikelihood(model, "pll"),
+    "pll-word": lambda model, _: PseudoLikelihood(model, "pll-word"),
+    "span-fill": lambda model, _: CandidateLikelihood(model, "span-fill"),
+    "suffix": lambda model, context: Suffix(model, context.shots, context.seed),
+    "suffix-lm-eval": lambda model, context: LmEvalSuffix(model, context.shots, context.seed),
+    "sentence": lambda model, context: Sentence(model, context.shots, context.seed),
+    "kb": lambda _, context: Knowledge(context.solver),
+    "first": lambda *_: First(),
+    "nearest": lambda *_: Nearest(),
+}
 _registered: dict[str, Factory] = {}
 
 
@@ -47,31 +59,12 @@ def build_method(name: str, context: Context) -> Method:
         return Ensemble(Knowledge(context.solver), fallback, other)
     if match := _ATTENTION.fullmatch(name):
         return _attention_method(name, match[1], int(match[2]) if match[2] else None, context)
-    if name in _CAUSAL:
-        model = context.model_for(name, "causal", likelihoods=True)
-        return _CAUSAL[name](model, context.shots, context.seed)
-
-    def masked() -> Model:
-        return context.model_for(name, "encoder", likelihoods=True)
-
-    match name:
-        case "probe-plus":
-            return ProbePlus(_with_attention(masked()))
-        case "mlm":
-            return CandidateLikelihood(masked())
-        case "pll" | "pll-word":
-            return PseudoLikelihood(masked(), name)
-        case "span-fill":
-            model = context.model_for(name, "encoder-decoder", likelihoods=True)
-            return CandidateLikelihood(model, "span-fill")
-        case "kb":
-            return Knowledge(context.solver)
-        case "first":
-            return First()
-        case "nearest":
-            return Nearest()
-    factory: Factory = _registered.get(name) or entry_points(group=PLUGIN_GROUP)[name].load()
-    return factory(context)
+    if name not in _BUILDERS:
+        factory: Factory = _registered.get(name) or entry_points(group=PLUGIN_GROUP)[name].load()
+        return factory(context)
+    if kind := SUMMARIES[name][0]:
+        context.model_for(name, kind, likelihoods=True)
+    return _BUILDERS[name](context.model, context)
 
 
 def _attention_method(name: str, family: str, top: int | None, context: Context) -> Method:

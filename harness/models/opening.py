@@ -35,6 +35,8 @@ class Runtime:
 
 def open_model(model: Any, runtime: Runtime, tokenizer: Any = None) -> Model:
     """`model` is a Hub id, an alias, a folder, or a transformers model with its `tokenizer`."""
+    if isinstance(model, Model):
+        return model
     if hasattr(model, "state_dict"):
         return _from_memory(model, tokenizer, runtime)
     if tokenizer is not None:

@@ -68,9 +68,9 @@ class UnusableText(HarnessError):
     problem: Problem | None = None
     """What the text was made from, once `made_from` has said so."""
 
-    def __init__(self, text: str, cause: str) -> None:
+    def __init__(self, text: str, cause: str, span: Span | None = None) -> None:
         super().__init__(f"The text {text[:60]!r} {cause}")
-        self.text, self.cause = text, cause
+        self.text, self.cause, self.span = text, cause, span
 
 
 @contextmanager

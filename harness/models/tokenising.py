@@ -214,6 +214,5 @@ def _edge_flags(tokens: _Tokens, positions: Sequence[int], span: Span) -> list[s
 
 
 def _no_tokens(tokens: _Tokens, span: Span) -> UnusableText:
-    return UnusableText(
-        tokens.text, f"has no token for {span.of(tokens.text)!r} under this model's tokenizer."
-    )
+    cause = f"has no token for {span.of(tokens.text)!r} under this model's tokenizer."
+    return UnusableText(tokens.text, cause, span)

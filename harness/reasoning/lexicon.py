@@ -1,10 +1,14 @@
 """Word classes, from the lexicon files and from Hu and Liu's sentiment lists."""
 
+import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from harness.content.downloads import fetch
+from harness.content.paths import bundled
 from harness.reasoning.passage import Word
 
+SENTIMENT = bundled("kb", "core", "sentiment.toml")
 GAP = "..."
 MAX_GAP = 3
 """How many words `...` may stand for, as in "pay ... back"."""
@@ -60,3 +64,12 @@ def _match(rest: Sequence[str], spellings: Sequence[set[str]], at: int) -> list[
         return None
     later = _match(rest[1:], spellings, at + 1)
     return None if later is None else [at, *later]
+
+
+def load_sentiment() -> dict[str, list[str]]:
+    """Hu and Liu's `good` and `bad` words, which are downloaded and never bundled."""
+    classes = {}
+    for name, file in tomllib.loads(SENTIMENT.read_text(encoding="utf-8")).items():
+        lines = fetch(file["path"], file["url"], file["sha256"]).read_text(encoding="latin-1")
+        classes[name] = [line for line in lines.splitlines() if line.strip() and line[0] != ";"]
+    return classes

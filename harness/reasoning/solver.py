@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 from harness.content.hashing import digest, files_digest
 from harness.errors import HarnessError
-from harness.reasoning import sentiment
 from harness.reasoning.derivation import Derivation
 from harness.reasoning.domain import Domain, load_domains
 from harness.reasoning.engine import Engine, Failure
 from harness.reasoning.facts import Atom, facts_of, render
-from harness.reasoning.lexicon import Lexicon
+from harness.reasoning.lexicon import SENTIMENT, Lexicon, load_sentiment
 from harness.reasoning.parsers import open_parser
 from harness.reasoning.passage import Cast, Word, cast
 from harness.schema import NOT_IN_TEXT, Choice, Problem
@@ -49,7 +48,7 @@ class Solver:
         with Engine() as engine:
             self._programs = {one.name: engine.compile(one.rules, cache) for one in self._domains}
         self._parser = open_parser(parser, cache)
-        rules = [files_digest([*domain.files, sentiment.SOURCE]) for domain in self._domains]
+        rules = [files_digest([*domain.files, SENTIMENT]) for domain in self._domains]
         self.settings: dict[str, str] = {
             "rules": digest(rules, length=12),
             "domains": ",".join(domain.name for domain in self._domains),
@@ -100,7 +99,7 @@ class Solver:
 
     @cached_property
     def _lexicons(self) -> Mapping[str, Lexicon]:
-        good_and_bad = sentiment.load_sentiment()
+        good_and_bad = load_sentiment()
         return {one.name: Lexicon([*one.lexicons, good_and_bad]) for one in self._domains}
 
 

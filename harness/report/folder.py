@@ -1,13 +1,12 @@
 """Writes a study, or the view of one sentence, to a new folder."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from harness.content.writing import new_folder
+from harness.content.writing import new_folder, to_json
 from harness.report.study_tables import all_scores, study_tables
 from harness.report.summary import Summary
 from harness.tables import FORMATS, Table, render
@@ -21,7 +20,7 @@ def write_study(summary: Mapping[str, Any], folder: str | Path) -> None:
     study = Summary(summary)
     context = " ".join([f"{study.subject}.", study.protocol_note, *study.notes])
     with new_folder(Path(folder)) as staging:
-        _write_json(summary, staging / f"{study['study']}.json")
+        (staging / f"{study['study']}.json").write_text(to_json(summary, 1), "utf-8")
         for name, table in (study_tables(study) | {"scores": all_scores(study)}).items():
             captioned = replace(table, caption=f"{table.caption} {context}")
             for form in FORMATS:
@@ -38,15 +37,10 @@ def write_sentence(view: Mapping[str, Any], folder: str | Path) -> None:
     source = files("harness.report").joinpath("sentence.html").read_text("utf-8")
     template = Environment(autoescape=True, undefined=StrictUndefined).from_string(source)
     with new_folder(Path(folder)) as staging:
-        _write_json(view, staging / "sentence.json")
+        (staging / "sentence.json").write_text(to_json(view, 1), "utf-8")
         (staging / "sentence.html").write_text(template.render(view), "utf-8")
 
 
 def _with_protocol(table: Table, study: Summary) -> Table:
     """CSV has no caption, so each row says which protocol it is from."""
     return Table([*table.header, "protocol"], [[*row, study["protocol"]] for row in table.rows])
-
-
-def _write_json(content: Mapping[str, Any], path: Path) -> None:
-    text = json.dumps(content, ensure_ascii=False, allow_nan=False, indent=1)
-    path.write_text(text + "\n", "utf-8")

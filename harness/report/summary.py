@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from harness.scoring import ALL
+
 Result = Mapping[str, Any]
 
-ALL = "all"
 OTHERS = "all others"
 CHANCE = 0.5
 CHOICES = ("top", "shared", "random")

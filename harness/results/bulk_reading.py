@@ -20,11 +20,11 @@ _OPTIONS = pyarrow.json.ParseOptions(pa.schema(_TYPES), unexpected_field_behavio
 _DEFAULTS = {field.name: field.default for field in fields(Row) if field.default is not MISSING}
 
 
-def read_columns(json_lines: bytes) -> Columns:
+def read_columns(content: bytes) -> Columns:
     """Raises ValueError if the rows are not sound."""
-    if not json_lines:
+    if not content:
         return {name: encode(()) for name in FIELDS}
-    table = pyarrow.json.read_json(pa.BufferReader(json_lines), parse_options=_OPTIONS)
+    table = pyarrow.json.read_json(pa.BufferReader(content), parse_options=_OPTIONS)
     return {name: _column(name, table[name].combine_chunks()) for name in FIELDS}
 
 

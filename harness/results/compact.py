@@ -24,15 +24,15 @@ def pack(columns: Columns) -> bytes:
     return lzma.compress(json.dumps(content, ensure_ascii=False, separators=(",", ":")).encode())
 
 
-def unpack(packed: bytes) -> Columns:
-    """The columns in `packed`. Raises ValueError if they are not sound."""
+def unpack(content: bytes) -> Columns:
+    """The columns in `content`. Raises ValueError if they are not sound."""
     decompressor = lzma.LZMADecompressor()
     try:
-        text = decompressor.decompress(packed, MAX_UNPACKED_BYTES)
+        text = decompressor.decompress(content, MAX_UNPACKED_BYTES)
         if not decompressor.eof:
             raise ValueError(f"it is cut short, or unpacks to over {MAX_UNPACKED_BYTES >> 20} MB")
-        content = from_json(text)
-        columns = {name: _column(name, **content[name]) for name in FIELDS}
+        stored = from_json(text)
+        columns = {name: _column(name, **stored[name]) for name in FIELDS}
     except (lzma.LZMAError, KeyError, TypeError, OverflowError) as error:
         raise ValueError(f"it does not hold packed rows ({error!r})") from error
     if len({len(column.codes) for column in columns.values()}) > 1:

@@ -1,7 +1,16 @@
 """One-line names for the two halves of a run's signature."""
 
+from collections.abc import Mapping
+
 from harness.content.hashing import digest
-from harness.results.format import Benchmark, System, Training
+from harness.results.format import Benchmark, RunRecord, System, Training
+
+
+def signatures(record: RunRecord) -> dict[str, str]:
+    return {
+        "benchmark": benchmark_signature(record.benchmark),
+        "system": system_signature(record.system),
+    }
 
 
 def benchmark_signature(benchmark: Benchmark) -> str:
@@ -36,24 +45,16 @@ def benchmark_differences(one: Benchmark, other: Benchmark) -> list[str]:
     """Where two benchmarks differ, such as `seed: 0 against 1`. Empty if they are the same."""
     ours, theirs = _benchmark_parts(one), _benchmark_parts(other)
     return [
-        f"{name}: {ours[name] or 'all'} against {theirs[name] or 'all'}"
+        f"{name}: {ours[name]} against {theirs[name]}".replace(" None", " all")
         for name in ours
         if ours[name] != theirs[name]
     ]
 
 
-def _benchmark_parts(benchmark: Benchmark) -> dict[str, str | None]:
-    return {
-        "task": benchmark.task,
-        "version": benchmark.version,
-        "split": benchmark.split,
-        "data": benchmark.data,
-        "variants": benchmark.variants or "none",
-        "seed": str(benchmark.seed),
-        "langs": ",".join(sorted(benchmark.langs)) if benchmark.langs else None,
-        "limit": None if benchmark.limit is None else str(benchmark.limit),
-    }
+def _benchmark_parts(benchmark: Benchmark) -> dict[str, object]:
+    langs = ",".join(sorted(benchmark.langs)) if benchmark.langs else None
+    return benchmark.model_dump() | {"variants": benchmark.variants or "none", "langs": langs}
 
 
-def _line(parts: dict[str, str | None]) -> str:
+def _line(parts: Mapping[str, object]) -> str:
     return "|".join(f"{name}:{value}" for name, value in parts.items() if value is not None)

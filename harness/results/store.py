@@ -10,12 +10,12 @@ from typing import Any
 
 from pydantic import JsonValue, TypeAdapter
 
-from harness.content.writing import new_folder
+from harness.content.writing import new_folder, to_json
 from harness.errors import HarnessError, cause_of
 from harness.results.columns import Columns, to_columns, to_rows
 from harness.results.compact import pack, unpack
 from harness.results.format import FORMAT_VERSION, Row, Run, RunRecord
-from harness.results.signature import benchmark_signature, system_signature
+from harness.results.signature import signatures
 
 RECORD_FILE = "run.json"
 ROWS_FILE = "predictions.jsonl"
@@ -40,33 +40,41 @@ def save_run(
     """Write `run` to a new folder. Packed rows are far smaller, and lack the raw scores."""
     content = pack(to_columns(run.rows)) if packed else _json_lines(run.rows)
     stored = run.record.model_dump(mode="json") | {
-        "signature": _signatures(run.record),
+        "signature": signatures(run.record),
         "rows": len(run.rows),
         "rows_sha256": hashlib.sha256(content).hexdigest(),
         "summary": list(summary),
     }
-    text = json.dumps(stored, ensure_ascii=False, allow_nan=False, indent=1) + "\n"
     with new_folder(folder) as staging:
-        (staging / RECORD_FILE).write_bytes(text.encode())
+        (staging / RECORD_FILE).write_bytes(to_json(stored, 1).encode())
         (staging / (PACKED_FILE if packed else ROWS_FILE)).write_bytes(content)
 
 
 def load_run(folder: Path) -> Run:
     """Read a run that `save_run` wrote, packed or not."""
     stored = load_record(folder)
-    rows = to_rows(_read_packed(folder, stored)) if _is_packed(folder) else _read(folder, stored)
     record = RunRecord(**{name: getattr(stored, name) for name in RunRecord.model_fields})
+    if (folder / PACKED_FILE).exists():
+        return Run(record, to_rows(load_columns(folder, stored)))
+    with _reading(folder, ROWS_FILE):
+        lines = _intact(folder / ROWS_FILE, stored).splitlines()
+        rows = tuple(map(_ROW.validator.validate_json, lines))
+        _check_rows(len(rows), {row.method for row in rows}, stored)
     return Run(record, rows)
 
 
 def load_columns(folder: Path, stored: StoredRecord) -> Columns:
     """The rows of the run whose record is `stored`, as columns."""
-    if _is_packed(folder):
-        return _read_packed(folder, stored)
-    from harness.results.bulk_reading import read_columns  # Arrow repays its import only in bulk.
+    if (folder / PACKED_FILE).exists():
+        name, read = PACKED_FILE, unpack
+    else:
+        from harness.results.bulk_reading import read_columns  # Arrow repays its import in bulk.
 
-    with _reading(folder, ROWS_FILE):
-        return _checked(read_columns(_intact_lines(folder, stored)), stored)
+        name, read = ROWS_FILE, read_columns
+    with _reading(folder, name):
+        columns = read(_intact(folder / name, stored))
+        _check_rows(len(columns["item"].codes), set(columns["method"].values), stored)
+    return columns
 
 
 def load_record(folder: Path) -> StoredRecord:
@@ -87,7 +95,7 @@ def load_record(folder: Path) -> StoredRecord:
                 f"{FORMAT_VERSION}. Upgrade wino-harness."
             )
         stored = StoredRecord.model_validate(content)
-        if stored.signature != _signatures(stored):
+        if stored.signature != signatures(stored):
             raise ValueError("its signature does not match its contents")
     return stored
 
@@ -98,62 +106,24 @@ def damaged(folder: Path, problem: str) -> HarnessError:
     )
 
 
-def _signatures(record: RunRecord) -> dict[str, str]:
-    return {
-        "benchmark": benchmark_signature(record.benchmark),
-        "system": system_signature(record.system),
-    }
-
-
 def _json_lines(rows: Sequence[Row]) -> bytes:
     encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
     lines = (encode({name: getattr(row, name) for name in _ROW_FIELDS}) + "\n" for row in rows)
     return "".join(lines).encode()
 
 
-def _is_packed(folder: Path) -> bool:
-    return (folder / PACKED_FILE).exists()
-
-
-def _read(folder: Path, stored: StoredRecord) -> tuple[Row, ...]:
-    with _reading(folder, ROWS_FILE):
-        lines = _intact_lines(folder, stored).splitlines()
-        rows = tuple(map(_ROW.validator.validate_json, lines))
-        _check_methods({row.method for row in rows}, stored)
-    return rows
-
-
-def _read_packed(folder: Path, stored: StoredRecord) -> Columns:
-    with _reading(folder, PACKED_FILE):
-        content = (folder / PACKED_FILE).read_bytes()
-        _check_checksum(content, stored)
-        return _checked(unpack(content), stored)
-
-
-def _intact_lines(folder: Path, stored: StoredRecord) -> bytes:
-    content = (folder / ROWS_FILE).read_bytes()
-    _check_count(content.count(b"\n"), stored)
-    _check_checksum(content, stored)
+def _intact(path: Path, stored: StoredRecord) -> bytes:
+    content = path.read_bytes()
+    if path.name == ROWS_FILE:
+        _check_rows(content.count(b"\n"), set(), stored)
+    if hashlib.sha256(content).hexdigest() != stored.rows_sha256:
+        raise ValueError("it was changed after it was written")
     return content
 
 
-def _checked(columns: Columns, stored: StoredRecord) -> Columns:
-    _check_count(len(columns["item"].codes), stored)
-    _check_methods(set(columns["method"].values), stored)
-    return columns
-
-
-def _check_count(count: int, stored: StoredRecord) -> None:
+def _check_rows(count: int, methods: set[str], stored: StoredRecord) -> None:
     if count != stored.rows:
         raise ValueError(f"it has {count:,} rows where {stored.rows:,} were written")
-
-
-def _check_checksum(content: bytes, stored: StoredRecord) -> None:
-    if hashlib.sha256(content).hexdigest() != stored.rows_sha256:
-        raise ValueError("it was changed after it was written")
-
-
-def _check_methods(methods: set[str], stored: StoredRecord) -> None:
     if strangers := methods - set(stored.system.methods):
         raise ValueError(f"it has rows for {min(strangers)!r}, which {RECORD_FILE} does not list")
 

@@ -1,21 +1,28 @@
 """The Python entry point."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+from itertools import count
 from pathlib import Path
 from typing import Any
 
-from harness.content.writing import check_new_folder
+import numpy as np
+
+from harness.content.writing import check_new_folder, check_writable
+from harness.errors import HarnessError
+from harness.methods.probe import Probe
+from harness.methods.probe_files import SavedProbe
 from harness.methods.registry import check_method_name
 from harness.models.distributed import is_main_process
-from harness.models.model import Model
-from harness.models.opening import Runtime, open_model
+from harness.models.opening import open_model
 from harness.run.evaluation import Evaluation
 from harness.run.result import Result
-from harness.run.settings import Settings
+from harness.run.selection import open_task
+from harness.run.settings import Names, Settings, names, take_runtime
 from harness.schema import Task
-from harness.tasks import load_task
 
-Names = str | Path | Iterable[str | Path] | None
+RUNS = Path("runs")
 
 
 def evaluate(
@@ -52,39 +59,105 @@ def evaluate(
     which is left as it was. The other arguments are the command's options. Nothing is stored
     unless `output` is given. Bad input raises `HarnessError`.
     """
-    settings = Settings(
-        split=split,
-        lang=names(lang),
-        limit=limit,
-        seed=seed,
-        variants=variants,
-        controls=controls,
-        train_lang=names(train_lang),
-        train_task=str(train_task) if train_task else None,
-        train_limit=train_limit,
-        shots=shots,
-        probe=str(probe) if probe else None,
-        parser=str(parser),
-        kb=names(kb),
-    )
-    runtime = Runtime(dtype, device, batch_size, cache, progress, trust_remote_code, server)
-    for method in (methods := names(methods)):
-        check_method_name(method)
+    options = dict(locals())
     if output is not None:
         check_new_folder(Path(output))
-    source = None if isinstance(task, Task) else str(task)
-    loaded = task if isinstance(task, Task) else load_task(str(task), split)
-    if model is not None and not isinstance(model, Model):
-        model = open_model(model, runtime, tokenizer)
-    result = Evaluation(model, loaded, methods, settings, runtime, source).run()
+    [evaluation] = _evaluations([model], [task], methods, options)
+    result = evaluation.run()
     if output is not None and is_main_process():
         result.save(output)
     return result
 
 
-def names(value: Names) -> tuple[str, ...]:
-    """From `"en,fr"` or `["en", "fr"]`."""
-    if isinstance(value, Path):
-        return (str(value),)
-    entries = value.split(",") if isinstance(value, str) else map(str, value or ())
-    return tuple(entry.strip() for entry in entries if entry.strip())
+def sweep(
+    models: Names,
+    tasks: Names,
+    methods: Names,
+    output: Path | None,
+    save_probe: Path | None,
+    **options: Any,
+) -> Iterator[tuple[Result, Path]]:
+    """Evaluate each model on each task, and yield each run with the folder that it is stored in."""
+    check_new_folder(output or _free_folder(RUNS, "run"))
+    queue = _evaluations(names(models) or [None], names(tasks), methods, options)
+    several = len(queue) > 1
+    if save_probe and several:
+        raise HarnessError("--save-probe takes one model and one task.")
+    save = _probe_saver(queue[0], save_probe) if save_probe else None
+    while queue:
+        # Taken off the queue, so that a model's weights are freed after its last task.
+        evaluation = queue.pop(0)
+        result = evaluation.run()
+        if is_main_process():
+            result.save(folder := _run_folder(evaluation, output, several))
+            yield result, folder
+    if save:
+        save()
+
+
+def _evaluations(
+    models: Sequence[Any],
+    tasks: Sequence[str | Path | Task],
+    methods: Names,
+    options: dict[str, Any],
+) -> list[Evaluation]:
+    settings, runtime, asked = Settings.among(options), take_runtime(options), names(methods)
+    for method in asked:
+        check_method_name(method)
+    loaded = [open_task(task, settings) for task in tasks]
+    opened = (
+        None if m is None else open_model(m, runtime, options.get("tokenizer")) for m in models
+    )
+    return [
+        Evaluation(model, task, asked, settings, runtime) for model in opened for task in loaded
+    ]
+
+
+def _run_folder(evaluation: Evaluation, output: Path | None, several: bool) -> Path:
+    if output and not several:
+        return output
+    system = evaluation.model.identity.name if evaluation.model else "-".join(evaluation.methods)
+    name = re.sub(r"[^\w.+-]+", "-", f"{evaluation.task.name}-{Path(system).name}")[:100]
+    return _free_folder(
+        output or RUNS, name if output else f"{name}-{datetime.now():%Y%m%d-%H%M%S}"
+    )
+
+
+def _free_folder(parent: Path, name: str) -> Path:
+    candidates = (parent / (f"{name}-{number}" if number > 1 else name) for number in count(1))
+    return next(folder for folder in candidates if not folder.exists())
+
+
+def _probe_saver(evaluation: Evaluation, path: Path) -> Callable[[], None]:
+    """Checks now that the run's first probe can be saved; the function returned saves it."""
+    probes = ((n, m) for n, m in evaluation.methods.items() if isinstance(m, Probe))
+    if (found := next(probes, None)) is None:
+        raise HarnessError(
+            "--save-probe needs a probe that this run trains: use --method probe or probe-top5, "
+            "and --train-lang to train one where a published probe is the default."
+        )
+    name, method = found
+    if path.exists():
+        raise HarnessError(f"{path} already exists. Choose another name, or remove it.")
+    check_writable(path)
+
+    def save() -> None:
+        plan, identity = evaluation.plan, method.model.identity
+        weights = method.fit(plan.pool).head_weights
+        used = zip(*np.nonzero(weights), strict=True)
+        if not weights.any():
+            raise HarnessError("The probe learnt nothing: all its weights are zero.")
+        probe = SavedProbe(
+            method=name,
+            model=identity.name,
+            revision=identity.revision,
+            layers=weights.shape[0],
+            heads=weights.shape[1],
+            training=plan.description.model_copy(update={"protocol": "saved probe"}),
+            weights=[(int(layer), int(head), float(weights[layer, head])) for layer, head in used],
+            fingerprints=sorted(plan.fingerprints(plan.pool)),
+        )
+        if is_main_process():
+            probe.save(path)
+
+    return save

@@ -1,21 +1,16 @@
 """One model on one task. Making an `Evaluation` checks everything; `run` does the long work."""
 
-import logging
-import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from time import perf_counter
 
-from harness.errors import HarnessError
-from harness.methods.base import Context, Method
-from harness.methods.catalogue import DEFAULTS, methods_for
-from harness.methods.probe_files import SavedProbe, load_probe, published_probes
-from harness.methods.registry import build_method
 from harness.models.model import Model
 from harness.models.opening import Runtime
 from harness.results.format import Benchmark, MethodRecord, Row, Run, RunRecord, System, data_hash
+from harness.run.choosing import choose_methods, context_for
+from harness.run.folds import Fold, TrainingPlan, plan_training
 from harness.run.predicting import predict
-from harness.run.protocol import Fold, TooLittleTraining, TrainingPlan, plan_training
-from harness.run.provenance import eval_command, provenance
+from harness.run.provenance import provenance
 from harness.run.result import Result
 from harness.run.selection import (
     check_lengths,
@@ -29,7 +24,7 @@ from harness.schema import Item, Prediction, Task
 from harness.splits import overlapping_families
 from harness.variants import VARIANTS_VERSION
 
-_LOG = logging.getLogger(__name__)
+Planner = Callable[[Task, Settings], TrainingPlan]
 
 
 class Evaluation:
@@ -40,121 +35,77 @@ class Evaluation:
         methods: Sequence[str],
         settings: Settings,
         runtime: Runtime,
-        task_source: str | None = None,
+        planner: Planner = plan_training,
     ) -> None:
-        """`task_source` is what `--task` was given, when that is not the task's name."""
-        self.task, self.settings, self._runtime = task, settings, runtime
-        self._task_source = task_source or task.name
-        self._originals = scored_items(task, settings.lang, settings.limit)
-        probes = self._saved_probes(model)
-        self.context = Context(
-            model,
-            settings.seed,
-            settings.shots,
-            settings.parser,
-            settings.kb,
-            runtime.cache,
-            probes,
-        )
-        self.methods = self._build(methods)
+        """`planner` gives the folds. It is asked only if some method is trained."""
+        self.task, self.settings, self._runtime, self._planner = task, settings, runtime, planner
+        scored = scored_items(task, settings.lang, settings.limit)
+        self.context = context_for(model, task, settings, runtime.cache)
+        self.methods = choose_methods(methods, self.context, settings, lambda: self.plan)
         self.model = model if any(method.model for method in self.methods.values()) else None
-        self._items, self._no_variants = with_versions(
-            self._originals, settings.seed, settings.variants, settings.controls
+        self.items, self._no_variants = with_versions(
+            scored, settings.seed, settings.variants, settings.controls
         )
+        trains = any(method.needs_training for method in self.methods.values())
+        self._trained_on = self.plan.pool if trains else []
         if self.model is not None:
-            check_lengths(self.model, self._items, self._training_items())
+            check_lengths(self.model, self.items, self._trained_on)
 
     @cached_property
-    def training(self) -> TrainingPlan:
-        return plan_training(self.task, self.settings)
+    def plan(self) -> TrainingPlan:
+        return self._planner(self.task, self.settings)
 
     def run(self) -> Result:
-        started = time.perf_counter()
+        started, shots = perf_counter(), self.settings.shots
+        noun = f"With the examples of --shots {shots}, item" if shots else "Item"
+        untrained = [Fold([], {item.id for item in self.items})]
         records, columns = {}, []
         for name, method in self.methods.items():
-            records[name], rows = self._apply(name, method)
-            columns.append(rows)
-        identity = self.model.identity if self.model else None
-        command = eval_command(
-            self.model, self._task_source, list(self.methods), self.settings, self._runtime
+            folds = self.plan.folds if method.needs_training else untrained
+            with naming_items(self.items + self._trained_on, noun):
+                predictions, head_weights = predict(name, method, self.items, folds)
+            records[name] = self.method_record(name, head_weights)
+            columns.append(self.rows(name, predictions))
+        options = {"task": self.task.source or self.task.name, "method": tuple(self.methods)}
+        origin = provenance(
+            "eval", self.model, self._runtime, options | self.settings.changed, started
         )
         record = RunRecord(
-            benchmark=self._benchmark(),
-            system=System(
-                model=identity.name if identity else None,
-                revision=identity.revision if identity else None,
-                dtype=identity.dtype if identity else None,
-                methods=records,
-            ),
-            provenance=provenance(
-                command, self._task_source, self.model, time.perf_counter() - started
-            ),
+            benchmark=self.benchmark,
+            system=self.system(records),
+            provenance=origin,
             no_variants=self._no_variants,
         )
         return Result(
             Run(record, tuple(row for rows in zip(*columns, strict=True) for row in rows))
         )
 
-    def _apply(self, name: str, method: Method) -> tuple[MethodRecord, list[Row]]:
-        exposure = method.exposure
-        folds, training = [Fold([], {item.family for item in self._items})], exposure.training
-        if method.needs_training:
-            folds, training = self.training.folds, (*training, self.training.description)
-        shots = self.settings.shots
-        noun = f"With the examples of --shots {shots}, item" if shots else "Item"
-        with naming_items(self._items + self._training_items(), noun):
-            predictions, head_weights = predict(name, method, self._items, folds)
-        seen = overlapping_families(self.task.items, exposure.fingerprints)
-        record = MethodRecord(
-            track="trained" if training and method.track == "zero-shot" else method.track,
-            settings=method.settings,
-            training=training,
-            head_weights=head_weights,
-        )
-        return record, [
+    def rows(self, name: str, predictions: Sequence[Prediction]) -> list[Row]:
+        seen = overlapping_families(self.task.items, self.methods[name].exposure.fingerprints)
+        return [
             _row(item, name, prediction, item.family in seen)
-            for item, prediction in zip(self._items, predictions, strict=True)
+            for item, prediction in zip(self.items, predictions, strict=True)
         ]
 
-    def _saved_probes(self, model: Model | None) -> tuple[SavedProbe, ...]:
-        settings = self.settings
-        if settings.probe:
-            return (load_probe(settings.probe),)
-        if model is not None and self.task.too_small_to_train and not settings.asks_to_train:
-            return published_probes(model.identity)
-        return ()
+    def method_record(self, name: str, weights: list[list[float]] | None = None) -> MethodRecord:
+        method = self.methods[name]
+        training = method.exposure.training
+        if method.needs_training:
+            training += (self.plan.description,)
+        track = "trained" if training and method.track == "zero-shot" else method.track
+        return MethodRecord(
+            track=track, settings=method.settings, training=training, head_weights=weights
+        )
 
-    def _build(self, asked: Sequence[str]) -> dict[str, Method]:
-        model, names = self.context.model, list(asked)
-        if self.settings.probe:
-            saved = self.context.probes[0].method
-            names += [saved] * (f"kb+{saved}" not in names)
-        is_default = not names
-        if is_default:
-            if model is None:
-                free = ", ".join(methods_for(None))
-                raise HarnessError(f"Give --model, or a --method that needs none: {free}.")
-            names = list(DEFAULTS[model.identity.kind])
-        methods = {name: build_method(name, self.context) for name in dict.fromkeys(names)}
-        if self.settings.shots and not any("shots" in m.settings for m in methods.values()):
-            raise HarnessError(f"--shots is for the methods {', '.join(methods_for('causal'))}.")
+    def system(self, methods: dict[str, MethodRecord]) -> System:
+        if self.model is None:
+            return System(model=None, revision=None, dtype=None, methods=methods)
+        known = self.model.identity
+        return System(model=known.name, revision=known.revision, dtype=known.dtype, methods=methods)
 
-        if self.settings.asks_to_train and not any(m.needs_training for m in methods.values()):
-            _LOG.warning("None of these methods is trained here, so --train-... has no effect.")
-        untrained = {name: m for name, m in methods.items() if not m.needs_training}
-        try:
-            for name, method in methods.items():
-                if method.needs_training:
-                    self.training.require(name, method.min_training, method.can_train_on)
-        except TooLittleTraining as error:
-            if not (is_default and untrained):
-                raise
-            _LOG.warning("%s Running only %s.", error, ", ".join(untrained))
-            return untrained
-        return methods
-
-    def _benchmark(self) -> Benchmark:
-        task, settings, langs = self.task, self.settings, languages(self._originals)
+    @property
+    def benchmark(self) -> Benchmark:
+        task, settings, langs = self.task, self.settings, languages(self.items)
         return Benchmark(
             task=task.name,
             version=task.version,
@@ -165,10 +116,6 @@ class Evaluation:
             langs=None if set(langs) == set(languages(task.items)) else tuple(sorted(langs)),
             limit=settings.limit,
         )
-
-    def _training_items(self) -> list[Item]:
-        trains = any(method.needs_training for method in self.methods.values())
-        return self.training.pool if trains else []
 
 
 def _row(item: Item, method: str, prediction: Prediction, seen: bool) -> Row:

@@ -1,14 +1,22 @@
-"""Brings back what a stored run leaves out: the sentences, and how each was scored."""
+"""Single problems with the reasons for their answers, from a stored run or from the user."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from harness.errors import HarnessError
-from harness.methods.base import Context
-from harness.methods.registry import build_method
+from harness.methods.attention import is_located
+from harness.methods.base import Context, Method
+from harness.methods.catalogue import methods_for
+from harness.methods.probe_files import published_probes
+from harness.methods.registry import build_method, check_method_name
 from harness.models.opening import Runtime, open_model
-from harness.results.format import RunRecord, data_hash
+from harness.results.format import Row, RunRecord, data_hash
+from harness.run.evaluation import Evaluation
+from harness.run.folds import TooLittleTraining
 from harness.run.provenance import pinned_name
 from harness.run.selection import with_versions
+from harness.run.settings import Names, Settings, names, take_runtime
 from harness.schema import Item, Problem, Task
 from harness.tasks import load_task
 from harness.variants import VARIANTS_VERSION
@@ -54,9 +62,42 @@ def explanation(
             return [
                 "(No details: the rules or the parser differ. Give the run's --kb and --parser.)"
             ]
-        lines = method.explain(problem)
-        if facts and stored.track == "knowledge":
-            lines += context.solver.solve([problem])[0].facts
+        return _explained(method, problem, context, facts)
     except HarnessError as error:
         return [f"(No details: {error})"]
-    return lines
+
+
+def resolve_problem(
+    problem: Problem, model: str, methods: Names, facts: bool, **options: Any
+) -> Iterator[tuple[Row, list[str]]]:
+    """Each method's answer and its explanation. `options` are those of `evaluate`."""
+    settings = Settings.among(options | {"variants": False})
+    runtime, asked = take_runtime(options | {"progress": False}), names(methods)
+    for name in asked:
+        check_method_name(name)
+    needs_model = not asked or {name.removeprefix("kb+") for name in asked} - {*methods_for(None)}
+    opened = open_model(model, runtime) if needs_model else None
+    if opened and not asked and not settings.probe:
+        if published_probes(opened.identity) and is_located(problem):
+            asked = ("probe",)
+        elif opened.identity.kind == "encoder":
+            asked = ("mlm" if opened.identity.has_head else "mas",)
+    item = Item("1", problem, answer=None, group="1", family="1")
+    task = Task("the sentence", "1", "all", (item,), too_small_to_train=True)
+    try:
+        evaluation = Evaluation(opened, task, asked, settings, runtime)
+    except TooLittleTraining as error:
+        raise HarnessError(
+            "One sentence is too little to train on. Give --probe, with a file that `harness eval "
+            "--save-probe` wrote, or use a method that needs no training, such as mlm."
+        ) from error
+    for row in evaluation.run().run.rows:
+        yield row, _explained(evaluation.methods[row.method], problem, evaluation.context, facts)
+
+
+def _explained(method: Method, problem: Problem, context: Context, facts: bool) -> list[str]:
+    with_facts = facts and method.track == "knowledge"
+    return [
+        *method.explain(problem),
+        *(context.solver.solve([problem])[0].facts if with_facts else ()),
+    ]

@@ -2,28 +2,22 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from harness.errors import HarnessError
 from harness.methods.base import Method
-from harness.run.protocol import Fold
+from harness.run.folds import Fold
 from harness.schema import Choice, Item, Prediction
 
 _CHOICES: dict[Choice | None, Choice | None] = {1: 1, 2: 2, None: None}
 
 
-class Predicted(NamedTuple):
-    predictions: list[Prediction]
-    head_weights: list[list[float]] | None
-
-
-def predict(name: str, method: Method, items: Sequence[Item], folds: Sequence[Fold]) -> Predicted:
-    tests = [
-        [place for place, item in enumerate(items) if item.family in fold.test_families]
-        for fold in folds
-    ]
+def predict(
+    name: str, method: Method, items: Sequence[Item], folds: Sequence[Fold]
+) -> tuple[list[Prediction], list[list[float]] | None]:
+    """The predictions and, for a probe, its heads' mean weights."""
+    tests = [[place for place, item in enumerate(items) if item.id in fold.test] for fold in folds]
     used = [(fold.train, test) for fold, test in zip(folds, tests, strict=True) if test]
     training = (item.problem for train, _ in used for item in train)
     method.prepare(list(dict.fromkeys((*(item.problem for item in items), *training))))
@@ -40,8 +34,7 @@ def predict(name: str, method: Method, items: Sequence[Item], folds: Sequence[Fo
             weights.append(head_weights)
 
     mean_weights = np.mean(weights, axis=0).round(4).tolist() if weights else None
-    checked = [_checked(found[place], name, item) for place, item in enumerate(items)]
-    return Predicted(checked, mean_weights)
+    return [_checked(found[place], name, item) for place, item in enumerate(items)], mean_weights
 
 
 def _checked(answer: Prediction, method: str, item: Item) -> Prediction:

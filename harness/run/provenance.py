@@ -2,50 +2,44 @@
 
 import platform
 import shlex
-from collections.abc import Sequence
-from dataclasses import fields
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from importlib.metadata import version
+from time import perf_counter
+from typing import Any
 
 from harness.models.model import Model
 from harness.models.opening import Runtime
 from harness.results.format import Provenance
-from harness.run.settings import Settings
 
 _LIBRARIES = ("wino-harness", "torch", "transformers", "tokenizers", "scikit-learn", "clingo")
 
 
-def provenance(command: str, task_source: str, model: Model | None, seconds: float) -> Provenance:
-    return Provenance(
-        created=datetime.now(UTC).isoformat(timespec="seconds"),
-        command=command,
-        task_source=task_source,
-        device=None if model is None else model.device or "cache",
-        seconds=round(seconds, 1),
-        versions={"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES},
-        platform=f"{platform.system()} {platform.machine()}",
-    )
-
-
-def eval_command(
-    model: Model | None, task: str, methods: Sequence[str], settings: Settings, runtime: Runtime
-) -> str:
-    words = ["harness", "eval"]
+def provenance(
+    command: str, model: Model | None, runtime: Runtime, options: Mapping[str, Any], started: float
+) -> Provenance:
+    """`options` are those of `harness COMMAND`, by their Python names."""
+    words = ["harness", command]
     if model is not None:
         words += ["--model", pinned_name(model.identity.name, model.identity.revision)]
         # A server's address is often private, and runs are published.
         words += ["--dtype", model.identity.dtype] if model.identity.dtype else ["--server", "URL"]
         words += ["--trust-remote-code"] * runtime.trust_remote_code
-    words += ["--task", task, "--method", ",".join(methods)]
-    for field in fields(settings):
-        value, option = getattr(settings, field.name), field.name.replace("_", "-")
-        if value == field.default:
-            continue
+    for name, value in options.items():
+        option = name.replace("_", "-")
         if isinstance(value, bool):
             words.append(f"--{option}" if value else f"--no-{option}")
         else:
             words += [f"--{option}", ",".join(value) if isinstance(value, tuple) else str(value)]
-    return shlex.join(words)
+    return Provenance(
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        command=shlex.join(words),
+        task_source=options["task"],
+        device=None if model is None else model.device or "cache",
+        seconds=round(perf_counter() - started, 1),
+        versions={"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES},
+        platform=f"{platform.system()} {platform.machine()}",
+    )
 
 
 def pinned_name(name: str, revision: str) -> str:

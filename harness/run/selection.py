@@ -3,13 +3,23 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
 
 from harness.errors import HarnessError, unknown
 from harness.models.model import Model
 from harness.models.queries import UnusableText, made_from
+from harness.run.settings import Settings
 from harness.schema import Item, Problem, Task, language_code
 from harness.splits import limit_items
+from harness.tasks import load_task
 from harness.variants import control_variants, make_variants
+
+
+def open_task(task: str | Path | Task, settings: Settings) -> Task:
+    if isinstance(task, Task):
+        return task
+    return replace(load_task(str(task), settings.split), source=str(task))
 
 
 def languages(items: Iterable[Item]) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """Two methods on the same items: the paired difference, and where they part."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,11 +52,43 @@ class Comparison:
     """How many items were left out because either side was trained on them."""
 
 
-def compare(
-    run_a: Run, method_a: str, run_b: Run, method_b: str, *, robust: bool = False
-) -> Comparison:
+def compare_runs(
+    a: Run, b: Run, methods: Sequence[str] = (), against: str | None = None, robust: bool = False
+) -> list[Comparison]:
     """Compare accuracy, or robust accuracy on the items that have variants."""
-    check_comparable(run_a, run_b)
+    if differences := benchmark_differences(a.record.benchmark, b.record.benchmark):
+        raise HarnessError(
+            f"The runs have different benchmark signatures ({'; '.join(differences)}). "
+            "Evaluate one again with the other's task and options."
+        )
+    pairs = _method_pairs(a, b, methods, against)
+    return [_compare(a, method_a, b, method_b, robust) for method_a, method_b in pairs]
+
+
+def _method_pairs(
+    a: Run, b: Run, named: Sequence[str], against: str | None
+) -> list[tuple[str, str]]:
+    in_a, in_b = list(a.record.system.methods), list(b.record.system.methods)
+    if against:
+        others = [name for name in in_a if a is not b or name != against]
+        return [(name, against) for name in named or others or in_a]
+    if a is b:
+        if len(pair := named or in_a) == 2:
+            return [(pair[0], pair[1])]
+        raise HarnessError(
+            f"Name a second run, or two of this one's methods with --method: {', '.join(in_a)}."
+        )
+    if common := named or [name for name in in_a if name in in_b]:
+        return [(name, name) for name in common]
+    if len(in_a) == len(in_b) == 1:
+        return [(in_a[0], in_b[0])]
+    raise HarnessError(
+        f"The runs have no method in common. Choose one with --method ({', '.join(in_a)}) "
+        f"and one with --against ({', '.join(in_b)})."
+    )
+
+
+def _compare(run_a: Run, method_a: str, run_b: Run, method_b: str, robust: bool) -> Comparison:
     a, b = _aligned(_outcomes(run_a, method_a), _outcomes(run_b, method_b))
     seen = a.seen | b.seen
     kept = ~seen & (a.answer > 0) & (a.versions > (1 if robust else 0))
@@ -82,14 +115,6 @@ def compare(
         for i in np.flatnonzero(right_a != right_b if robust else a.choice != b.choice)
     ]
     return Comparison(method_a, method_b, results, items, int(seen.sum()))
-
-
-def check_comparable(run_a: Run, run_b: Run) -> None:
-    if differences := benchmark_differences(run_a.record.benchmark, run_b.record.benchmark):
-        raise HarnessError(
-            f"The runs have different benchmark signatures ({'; '.join(differences)}). "
-            "Evaluate one again with the other's task and options."
-        )
 
 
 def _outcomes(run: Run, method: str) -> Outcomes:

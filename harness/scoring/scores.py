@@ -1,14 +1,14 @@
 """The figures of a run. docs/metrics.md defines them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from harness.results.columns import of_method, to_columns
-from harness.results.format import MethodRecord, Row, Run
+from harness.results.format import Row, Run
 from harness.scoring.intervals import Interval, interval
 from harness.scoring.outcomes import Outcomes, item_outcomes
 
@@ -47,11 +47,9 @@ class Score:
 
 def score_run(run: Run) -> list[Score]:
     """Each method's scores: by language, then pooled."""
-    return [
-        score
-        for method, outcomes in run_outcomes(run).items()
-        for score in score_method(outcomes, method, run.record.system.methods[method])
-    ]
+    records = run.record.system.methods
+    outcomes = run_outcomes(run).items()
+    return [s for name, own in outcomes for s in score_method(own, name, records[name].train_langs)]
 
 
 def score_rows(rows: Iterable[Row], method: str = "", lang: str = ALL) -> Score:
@@ -59,20 +57,15 @@ def score_rows(rows: Iterable[Row], method: str = "", lang: str = ALL) -> Score:
     columns = to_columns(list(rows))
     if len(columns["method"].values) > 1:
         raise ValueError("score_rows takes the rows of one method at a time")
-    return score_outcomes(item_outcomes(columns), method, lang)
+    return _figures(item_outcomes(columns), method, lang)
 
 
 def score_by_tag(run: Run) -> dict[str, list[Score]]:
     """For each tag, each method's score on the items that bear it, pooled over languages."""
     scores: dict[str, list[Score]] = {}
     for method, outcomes in run_outcomes(run).items():
-        fair = outcomes[~outcomes.seen]
-        positions: dict[str, list[int]] = {}
-        for position, tags in enumerate(fair.tags):
-            for tag in set(tags):
-                positions.setdefault(tag, []).append(position)
-        for tag, tagged in positions.items():
-            scores.setdefault(tag, []).append(score_outcomes(fair[np.array(tagged)], method, ALL))
+        for tag, own in score(outcomes, "tag", method).items():
+            scores.setdefault(tag, []).append(own)
     return dict(sorted(scores.items()))
 
 
@@ -81,22 +74,35 @@ def run_outcomes(run: Run) -> dict[str, Outcomes]:
     return {name: item_outcomes(of_method(columns, name)) for name in run.record.system.methods}
 
 
-def score_method(outcomes: Outcomes, method: str, record: MethodRecord) -> list[Score]:
-    return [score_outcomes(subset, method, lang) for lang, subset in _subsets(outcomes, record)]
+def score_method(outcomes: Outcomes, method: str, trained_on: Sequence[str]) -> list[Score]:
+    scores = score(outcomes, "lang", method) | score(outcomes, "pool", method, trained_on)
+    return list(scores.values())
 
 
-def _subsets(outcomes: Outcomes, record: MethodRecord) -> Iterator[tuple[str, Outcomes]]:
+def score(
+    outcomes: Outcomes,
+    by: Literal["lang", "tag", "pool"],
+    method: str,
+    trained_on: Sequence[str] = (),
+) -> dict[str, Score]:
+    """The score of each subset. Items seen in training count only in the pool of their own."""
     fair = outcomes[~outcomes.seen]
-    for lang in fair.langs:
-        yield lang, fair[fair.lang == lang]
-    yield ALL, fair
-    if record.training and (unseen := ~np.isin(fair.lang, record.train_langs)).any():
-        yield UNSEEN, fair[unseen]
-    if outcomes.seen.any():
-        yield SEEN, outcomes[outcomes.seen]
+    if by == "lang":
+        subsets = {lang: fair[fair.lang == lang] for lang in fair.langs}
+    elif by == "tag":
+        places: dict[str, list[int]] = {}
+        for place, tags in enumerate(fair.tags):
+            for tag in set(tags):
+                places.setdefault(tag, []).append(place)
+        subsets = {tag: fair[np.array(tagged)] for tag, tagged in places.items()}
+    else:
+        unseen = fair[~np.isin(fair.lang, trained_on) & bool(trained_on)]
+        pools = {UNSEEN: unseen, SEEN: outcomes[outcomes.seen]}
+        subsets = {ALL: fair} | {name: pool for name, pool in pools.items() if len(pool)}
+    return {k: _figures(subset, method, ALL if by == "tag" else k) for k, subset in subsets.items()}
 
 
-def score_outcomes(outcomes: Outcomes, method: str, lang: str) -> Score:
+def _figures(outcomes: Outcomes, method: str, lang: str) -> Score:
     labelled = outcomes.answer > 0
     if not labelled.any():
         coverage, ties = _mean(outcomes.choice > 0), int(outcomes.tie.sum())

@@ -1,10 +1,9 @@
 """Cutting a domain out of a task, and saving it as a task of its own."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness.content.writing import new_folder
+from harness.content.writing import new_folder, to_json
 from harness.errors import HarnessError
 from harness.schema import Item, Task
 from harness.tasks.keywords import KeywordRule
@@ -64,14 +63,10 @@ def write_domain(domain: Domain, folder: Path) -> None:
     }
     # JSON's texts, lists and booleans are valid TOML.
     settings = "\n".join(
-        heading + "".join(f"{key} = {_json(value)}\n" for key, value in table.items())
+        heading + "".join(f"{key} = {to_json(value)}" for key, value in table.items())
         for heading, table in tables.items()
     )
     with new_folder(folder) as staging:
         (staging / MANIFEST).write_text(settings, "utf-8")
-        rows = "".join(_json(item_record(item)) + "\n" for item in domain.items)
+        rows = "".join(to_json(item_record(item)) for item in domain.items)
         (staging / _ITEMS_FILE).write_text(rows, "utf-8")
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)

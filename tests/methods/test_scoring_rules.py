@@ -5,9 +5,9 @@ from sklearn.linear_model import LogisticRegression
 
 import harness
 from harness.methods.causal import NOTHING_FOLLOWS, LmEvalSuffix, Suffix
+from harness.methods.likelihood import CandidateLikelihood
 from harness.methods.linear import fit_weights
 from harness.methods.mas import mas_scores
-from harness.methods.masked import CandidateLikelihood
 from harness.models.opening import Runtime, open_model
 from harness.variants.rewriting import with_slot
 from tests import tiny

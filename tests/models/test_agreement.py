@@ -8,7 +8,7 @@ import torch
 
 from harness.methods.attention import attention_query
 from harness.methods.causal import Sentence, Suffix
-from harness.methods.masked import CandidateLikelihood, PseudoLikelihood
+from harness.methods.likelihood import CandidateLikelihood, PseudoLikelihood
 from harness.models import local, matmul
 from harness.models.opening import Runtime, open_model
 from harness.splits import limit_items

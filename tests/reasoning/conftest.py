@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from harness.reasoning import Solver, sentiment
+from harness.reasoning import Solver
 from tests.reasoning.twins import PARSES
 
 SENTIMENT = {"good": ["lovely", "happy"], "bad": ["awful", "headache"]}
@@ -22,7 +22,7 @@ def shared_cache(tmp_path_factory):
 
 @pytest.fixture
 def small_lexicon(monkeypatch):
-    monkeypatch.setattr(sentiment, "load_sentiment", lambda: SENTIMENT)
+    monkeypatch.setattr("harness.reasoning.solver.load_sentiment", lambda: SENTIMENT)
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ import pytest
 from harness import Candidate, HarnessError, evaluate
 from harness.models.declaration import Declaration, TrainingSet
 from harness.run.study import head_analysis, heads
-from harness.run.study.bench import Bench
-from harness.run.study.ranking import shared_ranking
+from harness.run.study.head_analysis import shared_ranking
+from harness.run.study.head_sweep import HeadSweep
 from harness.splits import assign_folds, fingerprint
 
 COMMON = [(1, 2), (3, 3)]
@@ -72,15 +72,15 @@ def test_no_label_of_a_fold_chooses_the_heads_that_score_it(planted, task, monke
     chosen = []
 
     def spying(method):
-        def spy(self, design, heads=None, *rest):
+        def spy(self, design, heads=(), *rest):
             if heads:
                 chosen[-1].append([each.tolist() for each in heads])
             return method(self, design, heads, *rest)
 
         return spy
 
-    monkeypatch.setattr(Bench, "probe", spying(Bench.probe))
-    monkeypatch.setattr(Bench, "mas", spying(Bench.mas))
+    monkeypatch.setattr(HeadSweep, "probe", spying(HeadSweep.probe))
+    monkeypatch.setattr(HeadSweep, "mas", spying(HeadSweep.mas))
     monkeypatch.setattr(head_analysis, "SIZES", (32,))
     fold_of = assign_folds(task.items, seed=0)
     flipped = [

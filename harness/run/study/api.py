@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from harness.errors import HarnessError, unknown
-from harness.methods.attention import MIN_TRAINING
+from harness.errors import HarnessError
+from harness.methods.attention import MIN_TRAINING, is_located
 from harness.methods.linear import Array
 from harness.methods.probe import Probe
 from harness.methods.probe_files import load_probe, published_probes
@@ -14,17 +14,16 @@ from harness.models.model import Model
 from harness.models.opening import Runtime, open_model
 from harness.results.format import Training
 from harness.results.signature import describe_training
-from harness.run.api import Names, names
-from harness.run.protocol import plan_training
-from harness.run.settings import Settings
+from harness.run.folds import plan_training
+from harness.run.selection import open_task
+from harness.run.settings import Names, Settings, names
 from harness.run.study.findings import Study
-from harness.run.study.groundwork import Setup
 from harness.run.study.head_analysis import check_top, heads_study
 from harness.run.study.matrix import transfer_study
-from harness.run.study.protocols import PROTOCOLS
 from harness.run.study.sentence import attention_view
+from harness.run.study.setup import Setup
 from harness.schema import Candidate, Problem, Task
-from harness.tasks import load_task, problem_from_text
+from harness.tasks import problem_from_text
 
 DEFAULT_TASK = "xwino"
 MAX_SENTENCE = 2000
@@ -57,10 +56,7 @@ def transfer(
     and cache. Bad input raises `HarnessError`.
     """
     check_method_name(method)
-    settings = Settings(split, names(lang), limit, seed, variants)
-    settings = _with_training(settings, train_lang, train_task, train_limit)
-    setup = _setup(model, tokenizer, runtime, task, protocol, settings)
-    return transfer_study(setup, method)
+    return transfer_study(Setup(model, task, protocol, locals()), method)
 
 
 def heads(
@@ -86,10 +82,7 @@ def heads(
     shared set, and `draws` the number of random sets in the control. The rankings, their overlap
     and the weights are in `details`. The other arguments are those of `transfer`.
     """
-    settings = Settings(split, names(lang), limit, seed, variants=False)
-    settings = _with_training(settings, train_lang, train_task, train_limit)
-    setup = _setup(model, tokenizer, runtime, task, protocol, settings)
-    return heads_study(setup, top, draws)
+    return heads_study(Setup(model, task, protocol, locals()), top, draws)
 
 
 def look(
@@ -114,7 +107,7 @@ def look(
     if probe and (task or train_lang):
         raise HarnessError("--probe names the heads already. Leave out --task and --train-lang.")
     problem = _problem(sentence, options, lang or _UNDETERMINED)
-    opened = _open(model, tokenizer, runtime)
+    opened = open_model(model, runtime, tokenizer)
     check_top(opened, top)
     weights, training = _head_weights(opened, probe, task, names(train_lang))
     identity = opened.identity
@@ -124,36 +117,6 @@ def look(
         "dtype": identity.dtype,
         "trained_on": describe_training(training),
     }
-
-
-def _with_training(
-    settings: Settings, langs: Names, task: str | Path | None, limit: int | None
-) -> Settings:
-    source = str(task) if task else None
-    return replace(settings, train_lang=names(langs), train_task=source, train_limit=limit)
-
-
-def _setup(
-    model: Any,
-    tokenizer: Any,
-    runtime: Runtime,
-    task: str | Path | Task,
-    protocol: str,
-    settings: Settings,
-) -> Setup:
-    if protocol not in PROTOCOLS:
-        raise unknown("protocol", protocol, PROTOCOLS)
-    chosen = PROTOCOLS[protocol](_load(task, settings.split), settings)
-    source = task.name if isinstance(task, Task) else str(task)
-    return Setup(_open(model, tokenizer, runtime), chosen, runtime, source)
-
-
-def _load(task: str | Path | Task, split: str | None = None) -> Task:
-    return task if isinstance(task, Task) else load_task(str(task), split)
-
-
-def _open(model: Any, tokenizer: Any, runtime: Runtime) -> Model:
-    return model if isinstance(model, Model) else open_model(model, runtime, tokenizer)
 
 
 def _problem(sentence: str, options: tuple[str, str] | None, lang: str) -> Problem:
@@ -181,7 +144,8 @@ def _head_weights(
         fullest = max(saved, key=lambda each: len(each.weights))
         fullest.check_model(model.identity)
         return fullest.head_weights(), fullest.training
-    plan = plan_training(_load(task or DEFAULT_TASK), Settings(train_lang=langs))
-    plan.require("probe", MIN_TRAINING)
+    settings = Settings(train_lang=langs)
+    plan = plan_training(open_task(task or DEFAULT_TASK, settings), settings)
+    plan.require("probe", MIN_TRAINING, is_located)
     training = plan.description.model_copy(update={"protocol": "all at once"})
     return Probe(model).fit(plan.pool).head_weights, training

@@ -85,15 +85,13 @@ def _attention(
     model: Model, problem: Problem, spans: Sequence[Span], depth: int
 ) -> dict[Span, Floats]:
     """`[layer, head]` for each span that has a token. A tokenizer drops some characters."""
-    queries = [AttentionQuery(problem.text, problem.slot, (span, span)) for span in spans]
-    try:
-        answers = model.attention(queries, depth)
-    except UnusableText:
-        if list(spans) == [problem.slot]:
-            raise
-        if len(spans) == 1:
-            return {}
-        half = len(spans) // 2
-        first = _attention(model, problem, spans[:half], depth)
-        return first | _attention(model, problem, spans[half:], depth)
-    return dict(zip(spans, np.array(answers)[:, 0, TO_CANDIDATE, MEAN], strict=True))
+    while True:
+        queries = [AttentionQuery(problem.text, problem.slot, (span, span)) for span in spans]
+        try:
+            answers = model.attention(queries, depth)
+        except UnusableText as error:
+            if error.span in (None, problem.slot):
+                raise
+            spans = [span for span in spans if span != error.span]
+        else:
+            return dict(zip(spans, np.array(answers)[:, 0, TO_CANDIDATE, MEAN], strict=True))

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import harness
 from harness.methods import probe
-from harness.run.protocol import plan_training
+from harness.run.folds import plan_training
 from harness.run.settings import Settings
 from harness.splits import (
     assign_folds,
@@ -59,7 +59,7 @@ def test_a_sentence_repeated_under_another_family_is_held_out_too():
     copies = [replace(item, id=f"copy-{item.id}", family=f"copy-{item.family}") for item in english]
     task = replace(WINO6, items=(*english, *copies))
     for fold in plan_training(task, Settings()).folds:
-        tested = {item.problem for item in task.items if item.family in fold.test_families}
+        tested = {item.problem for item in task.items if item.id in fold.test}
         assert fold.train
         assert not tested & {item.problem for item in fold.train}
 

@@ -1,4 +1,4 @@
-"""The strict protocol: no item is predicted by a method that saw it, its twin or a translation."""
+"""Who trains on what. No item is predicted by a method that saw it, its twin or a translation."""
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
@@ -35,10 +35,11 @@ class TooLittleTraining(HarnessError):
 
 class Fold(NamedTuple):
     train: list[Item]
-    test_families: set[str]
+    test: set[str]
+    """The ids of the items that it predicts."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class TrainingPlan:
     pool: list[Item]
     """Every item that some fold trains on."""
@@ -50,7 +51,7 @@ class TrainingPlan:
     related: Mapping[str, set[str]]
     """For a family of a separate source, its relatives' families in the test."""
 
-    def require(self, method: str, least: int, usable: Callable[[Problem], bool] = bool) -> None:
+    def require(self, method: str, least: int, usable: Callable[[Problem], bool]) -> None:
         counts = (sum(usable(item.problem) for item in fold.train) for fold in self.folds)
         if (fewest := min(counts)) < least:
             source = self.description
@@ -101,7 +102,7 @@ def plan_training(task: Task, settings: Settings, whole: bool = False) -> Traini
     if in_folds:
         folds, how = strict_folds(task.items, pool, settings.seed), f"{FOLDS} folds by family"
     else:
-        folds, how = [Fold(pool, {item.family for item in task.items})], "training split"
+        folds, how = [Fold(pool, {item.id for item in task.items})], "training split"
     description = Training(task=source.name, langs=trained_langs, items=len(pool), protocol=how)
     return TrainingPlan(pool, folds, description, relatives, task.items, related)
 
@@ -120,7 +121,7 @@ def strict_folds(items: Sequence[Item], pool: Sequence[Item], seed: int) -> list
     return [
         Fold(
             [item for item in pool if fold not in barred[item.family]],
-            {family for family, home in fold_of.items() if home == fold},
+            {item.id for item in items if fold_of[item.family] == fold},
         )
         for fold in range(FOLDS)
     ]
