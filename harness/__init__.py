@@ -7,8 +7,9 @@ if TYPE_CHECKING:
     from harness.errors import HarnessError
     from harness.methods.base import Context, Method, ZeroShot
     from harness.methods.registry import register_method
+    from harness.report.systems import table
     from harness.run.api import evaluate
-    from harness.run.result import Result, load_result
+    from harness.run.result import Result, compare, load_result
     from harness.schema import Candidate, Item, Prediction, Problem, Span, Task
     from harness.tasks import load_task, problem_from_text, register_task
 
@@ -24,16 +25,27 @@ __all__ = [
     "Span",
     "Task",
     "ZeroShot",
+    "compare",
     "evaluate",
     "load_result",
     "load_task",
     "problem_from_text",
     "register_method",
     "register_task",
+    "table",
 ]
 
 # Searched in this order, and only on first use, so that the command line starts at once.
-_HOMES = ("errors", "schema", "tasks", "methods.base", "methods.registry", "run.result", "run.api")
+_HOMES = (
+    "errors",
+    "schema",
+    "tasks",
+    "methods.base",
+    "methods.registry",
+    "run.result",
+    "run.api",
+    "report.systems",
+)
 
 
 def __getattr__(name: str) -> Any:

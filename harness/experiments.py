@@ -61,8 +61,7 @@ def run_experiments(
             finetune(model, task, folder, recipe, own, runtime, on_epoch)
             result = Evaluation(open_model(folder, runtime), task, ["mlm"], own, runtime).run()
             results[f"{split}-fine-tuned"] = result
-            # Experiment 1 trains on the twins of its test sentences by design.
-            tuned = [replace(row, seen=False) for row in result.run.rows]
+            tuned = result.run.rows
 
         rows = results[split].run.rows
         mlm, solver, ensemble = (

@@ -1,6 +1,13 @@
 """Text reduced to what identifies it: no case, spaces or punctuation."""
 
+import re
 import unicodedata
+
+# Thai, Lao, Tibetan, Myanmar, Khmer, kana and Han have no spaces; Hangul attaches its particles.
+_UNSPACED = re.compile(
+    "[\u0e00-\u109f\u1780-\u17ff\u3005-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
+    "\uff66-\uff9f\U00020000-\U0003ffff]"
+)
 
 
 class _WordCharacters(dict[int, str]):
@@ -24,3 +31,8 @@ def words(text: str) -> list[str]:
 
 def letters(text: str) -> str:
     return "".join(words(text))
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether the text has a script in which spaces do not mark the edges of words."""
+    return bool(_UNSPACED.search(text))

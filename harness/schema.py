@@ -91,6 +91,8 @@ class Item:
     variant: str = ORIGINAL
     declared: tuple[str, ...] = field(default=(), compare=False)
     """The group and family that a file gave the item. Unlike derived names, they span files."""
+    origins: tuple[str, ...] = field(default=(), compare=False)
+    """The fingerprints of other tasks' sentences that it translates or restates."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +107,8 @@ class Task:
     """Reads the task's own training items. Without any, trained methods use folds."""
     too_small_to_train: bool = False
     """Whether a published probe is preferred to one fitted on this task's folds."""
+    trains_on_twins: bool = False
+    """Whether its own training items are, by design, twins of its test items."""
     source: str | None = None
     """What `--task` was given, if that is not the name."""
 

@@ -4,6 +4,7 @@ import gc
 import logging
 import sys
 from importlib.metadata import version
+from io import TextIOWrapper
 from typing import Annotated
 
 import typer
@@ -19,6 +20,7 @@ from harness.cli import (
     resolve,
     show,
     study,
+    table,
     thanking,
     validate,
     variants,
@@ -58,6 +60,7 @@ app.command("cache")(cache.cache)
 app.command("finetune")(finetune.finetune)
 app.command("thanking-tables")(thanking.thanking_tables)
 app.command("compare")(compare.compare)
+app.command("table")(table.table)
 app.add_typer(leaderboard.app, name="leaderboard")
 app.command("validate")(validate.validate)
 app.command("variants")(variants.variants)
@@ -72,6 +75,9 @@ class _Notices(logging.Handler):
 def main() -> None:
     # A run makes a million small objects and few cycles: collecting often costs a tenth of it.
     gc.set_threshold(100_000)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     log = logging.getLogger("harness")
     log.handlers = [_Notices()]
     log.setLevel(logging.INFO)

@@ -30,22 +30,31 @@ def compare(
     json: Json = False,
 ) -> None:
     """Test whether two runs, or two methods of one run, really differ."""
+    import harness
+    from harness.results.labels import known_training
     from harness.results.signature import benchmark_signature
-    from harness.results.store import load_run
-    from harness.run.settings import names
-    from harness.scoring.comparison import compare_runs
 
-    a = load_run(run_a)
-    b = a if run_b is None else load_run(run_b)
-    comparisons = compare_runs(a, b, names(method), against, robust)
-    signature = benchmark_signature(a.record.benchmark)
+    a = harness.load_result(run_a)
+    b = a if run_b is None else harness.load_result(run_b)
+    comparisons = harness.compare(a, b, method=method, against=against, robust=robust)
+    signature = benchmark_signature(a.run.record.benchmark)
     if json:
         metric = "robust_accuracy" if robust else "accuracy"
         results = [asdict(each) for each in comparisons]
         print_json({"benchmark": signature, "metric": metric, "comparisons": results})
         return
-    for side, folder, run in (("A", run_a, a), ("B", run_b or run_a, b)):
-        out.print(f"{side}: {run.record.system.model or 'no model'}, in {folder}", soft_wrap=True)
+    for side, folder, result in (("A", run_a, a), ("B", run_b or run_a, b)):
+        record = result.run.record
+        out.print(
+            f"{side}: {record.name or record.system.model or 'no model'}, in {folder}",
+            soft_wrap=True,
+        )
+        for source in {known_training(record, name) for name in record.system.methods} - {None}:
+            out.print(f"{side} is not zero-shot here: {source}.")
+    if robust:
+        out.print(
+            f"Taking the first name scores {percent(a.score(comparisons[0].method_a).first_floor)}."
+        )
     out.print()
     for each in comparisons:
         _print_differences(each, "Robust accuracy" if robust else "Accuracy")

@@ -1,11 +1,12 @@
 """`harness eval`."""
 
 from pathlib import Path
+from shlex import quote
 from typing import Annotated, Any
 
 from typer import Option
 
-from harness.cli.console import err, print_json
+from harness.cli.console import err
 from harness.cli.options import ITEMS, RUNTIME, SOLVER, TRAINING, ByTag, Json, takes
 
 
@@ -30,6 +31,10 @@ def evaluate(
         Path | None, Option("--output", "-o", help="A new folder for the run. By default in runs/.")
     ] = None,
     json: Json = False,
+    name: Annotated[str | None, Option(help="What tables call the system.")] = None,
+    metadata: Annotated[
+        list[str] | None, Option(help="A label of your own, such as step=500. May be repeated.")
+    ] = None,
     save_probe: Annotated[
         Path | None, Option(help="Write the run's first probe as JSON.", rich_help_panel="Training")
     ] = None,
@@ -39,20 +44,14 @@ def evaluate(
 
     Example: harness eval --model xlm-roberta-large --task xwino
     """
-    from harness.cli.score_tables import print_scores, print_tag_scores
-    from harness.run.api import sweep
-    from harness.scoring import score_by_tag
+    from harness.cli.overview import print_results
+    from harness.models.distributed import is_main_process
+    from harness.run.sweep import sweep
 
-    options |= {"variants": variants, "controls": controls}
-    summary = []
-    for result, folder in sweep(model, task, method, output, save_probe, **options):
-        record = result.run.record
-        label = {"model": record.system.model, "task": record.benchmark.task}
-        summary += [row | label for row in result.summary()]
-        if not json:
-            print_scores(result.run, result.scores)
-            if by_tag:
-                print_tag_scores(score_by_tag(result.run))
-        err.print(f"Stored in {folder}", soft_wrap=True)
-    if json and summary:
-        print_json({"results": summary})
+    options |= {"variants": variants, "controls": controls, "name": name, "metadata": metadata}
+    results, folder = sweep(model, task, method, output, save_probe, **options)
+    if is_main_process():
+        print_results(results, by_tag, json, detail=False)
+        err.print(
+            f"Stored in {folder}. For more: harness show {quote(str(folder))}", soft_wrap=True
+        )

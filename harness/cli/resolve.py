@@ -1,6 +1,5 @@
 """`harness resolve`."""
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
@@ -11,6 +10,7 @@ from harness.schema import Problem
 
 if TYPE_CHECKING:
     from harness.results.format import Row
+    from harness.run.inspection import Answer
 
 
 @takes("probe", *SOLVER, *RUNTIME, "server")
@@ -37,24 +37,30 @@ def resolve(
     from harness.tasks import problem_from_text
 
     problem = problem_from_text(sentence, *candidates, lang)
-    answers = []
-    for row, lines in resolve_problem(problem, model, method, facts, **options):
-        if not json:
-            print_answer(row, problem, lines)
-        fields = ("method", "by", "choice", "scores", "reason", "flags", "seen")
-        answer = {name: getattr(row, name) for name in fields}
-        answers.append(answer | {"referent": _referent(row, problem), "explanation": lines})
+    answers = list(resolve_problem(problem, model, method, facts, **options))
     if json:
-        print_json({"results": answers})
+        print_json({"results": list(map(_as_json, answers))})
+    for answer in () if json else answers:
+        print_answer(answer)
 
 
-def print_answer(row: "Row", problem: Problem | None, lines: Iterable[str] = ()) -> None:
+def _as_json(answer: "Answer") -> dict[str, Any]:
+    row, problem, texts, lines = answer
+    fields = ("method", "by", "choice", "scores", "reason", "flags", "seen")
+    own = {name: getattr(row, name) for name in fields}
+    return own | {"referent": _referent(row, problem), "texts": texts, "explanation": lines}
+
+
+def print_answer(found: "Answer") -> None:
     """One method's answer, with what stands behind it."""
-    choice = (_referent(row, problem) if problem else None) or f"option {row.choice}"
+    row, problem, texts, lines = found
+    choice = _referent(row, problem) or f"option {row.choice}"
     verdict = "" if row.answer is None else " (right)" if row.choice == row.answer else " (wrong)"
     by = "" if row.by == row.method else f", by {row.by}"
     answer = choice + verdict if row.choice else f"abstains ({row.reason})"
     out.print(f"{row.method}{by}: {answer}", style="bold")
+    for text in texts:
+        out.print(f"  scored: {text}".replace("\n", "\n          "), soft_wrap=True)
     if row.scores:
         names = [option.text for option in problem.candidates] if problem else ["1", "2"]
         out.print("  scores: " + ", ".join(map("{} {:.3f}".format, names, row.scores)))
@@ -64,5 +70,5 @@ def print_answer(row: "Row", problem: Problem | None, lines: Iterable[str] = ())
         out.print(f"  {line}")
 
 
-def _referent(row: "Row", problem: Problem) -> str | None:
-    return problem.candidates[row.choice - 1].text if row.choice else None
+def _referent(row: "Row", problem: Problem | None) -> str | None:
+    return problem.candidates[row.choice - 1].text if problem and row.choice else None

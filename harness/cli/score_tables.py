@@ -1,4 +1,4 @@
-"""The tables and notes that `eval` and `show` print."""
+"""All the figures and notes of one run, as `show` prints them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -6,6 +6,7 @@ from itertools import groupby
 
 from harness.cli.console import out, print_signatures, print_table
 from harness.results.format import Row, Run
+from harness.results.labels import known_training
 from harness.results.signature import (
     describe_training,
     signatures,
@@ -17,10 +18,11 @@ from harness.tables import Table, percent, percent_range
 Figures = dict[str, Callable[[Score], str]]
 
 _MOST_COUNTS = 8
-_ACCURACY: Figures = {
+ACCURACY: Figures = {
     "n": lambda score: f"{score.n:,}",
     "accuracy": lambda score: percent(score.accuracy),
     "95% CI": lambda score: percent_range(score.ci95),
+    "pairs": lambda score: f"{score.n_pairs:,}",
     "pair": lambda score: percent(score.pair_accuracy),
 }
 _ABSTENTIONS: Figures = {
@@ -28,11 +30,13 @@ _ABSTENTIONS: Figures = {
     "precision": lambda score: percent(score.precision),
     "ties": lambda score: f"{score.ties:,}",
 }
-_ROBUSTNESS: Figures = {
+ROBUSTNESS: Figures = {
     "n": lambda score: f"{score.n_robust:,}",
     "plain": lambda score: percent(score.robust_plain_accuracy),
     "robust": lambda score: percent(score.robust_accuracy),
     "95% CI": lambda score: percent_range(score.robust_ci95),
+    "pairs": lambda score: f"{score.n_robust_pairs:,}",
+    "pair": lambda score: percent(score.robust_pair_accuracy),
     "consist.": lambda score: percent(score.consistency),
     "coin": lambda score: percent(score.coin_floor),
     "first": lambda score: percent(score.first_floor),
@@ -47,30 +51,29 @@ _CONTROLS: Figures = {
 
 
 def print_scores(run: Run, scores: Sequence[Score]) -> None:
-    benchmark, system = run.record.benchmark, run.record.system
-    subject = f"{system.model} on " if system.model else ""
     abstains = any(score.coverage not in (None, 1) for score in scores)
     _print_figures(
-        f"{subject}{benchmark.task} ({benchmark.split}), in %",
+        title_of(run),
         scores,
-        _ACCURACY | (_ABSTENTIONS if abstains else {}),
-        "pair: both twins right." + (" An abstention counts as wrong." if abstains else ""),
+        ACCURACY | (_ABSTENTIONS if abstains else {}),
+        " ".join(
+            [
+                "pair: both twins right.",
+                *["An abstention counts as wrong."] * abstains,
+                *_pool_notes(scores),
+            ]
+        ),
     )
     _print_figures(
         "Robustness, on the items that have variants",
         [score for score in scores if score.n_robust],
-        _ROBUSTNESS,
-        "robust: right in the original and in every variant. consist.: the choice follows a "
-        "switch. coin, first: the robust accuracy of guessing, and of taking the first name.",
+        ROBUSTNESS,
+        "robust: right in the original and in every variant. pair: both twins are. consist.: the "
+        "choice follows a switch. coin, first: the robust accuracy of guessing, and of taking the "
+        "first name.",
     )
-    _print_figures(
-        "Control inputs: accuracy without the candidates, and on part of the sentence",
-        [s for s in scores if {s.no_candidates_accuracy, s.partial_sentence_accuracy} != {None}],
-        _CONTROLS,
-        "These inputs cannot be resolved, so accuracy far above half the coverage points to "
-        "artefacts.",
-    )
-    for note in (*_training_notes(run, scores), *_item_notes(run), *_method_notes(run)):
+    print_controls(scores)
+    for note in (*caveats(run), *_method_notes(run)):
         out.print(note)
     print_signatures(signatures(run.record))
 
@@ -80,13 +83,31 @@ def print_tag_scores(by_tag: Mapping[str, Sequence[Score]]) -> None:
     if not by_tag:
         out.print("The items of this run have no tags.")
         return
-    figures = _ACCURACY | {"robust": _ROBUSTNESS["robust"]}
+    figures = ACCURACY | {name: ROBUSTNESS[name] for name in ("robust", "first")}
     rows = [
         ["" if position else tag, score.method, *(figure(score) for figure in figures.values())]
         for tag, scores in by_tag.items()
         for position, score in enumerate(scores)
     ]
-    print_table(Table(["tag", "method", *figures], rows, "By tag, in %"))
+    print_table(Table(["tag", "method", *figures], rows, "By tag, in %", labels=2))
+
+
+def title_of(run: Run) -> str:
+    record, benchmark = run.record, run.record.benchmark
+    system = record.name or record.system.model
+    notes = [benchmark.split, *[f"limit {benchmark.limit}"] * bool(benchmark.limit)]
+    notes += [f"{name} {value}" for name, value in record.metadata.items()]
+    return f"{f'{system} on ' if system else ''}{benchmark.task} ({', '.join(notes)}), in %"
+
+
+def print_controls(scores: Sequence[Score]) -> None:
+    _print_figures(
+        "Control inputs: accuracy without the candidates, and on part of the sentence",
+        [s for s in scores if {s.no_candidates_accuracy, s.partial_sentence_accuracy} != {None}],
+        _CONTROLS,
+        "These inputs cannot be resolved, so accuracy far above half the coverage points to "
+        "artefacts.",
+    )
 
 
 def _print_figures(title: str, scores: Sequence[Score], figures: Figures, legend: str) -> None:
@@ -99,10 +120,10 @@ def _print_figures(title: str, scores: Sequence[Score], figures: Figures, legend
             labels = "" if position else method, "seen" if score.lang == SEEN else score.lang
             rows.append([*labels, *(figure(score) for figure in figures.values())])
     if rows:
-        print_table(Table(["method", "lang", *figures], rows, title, legend))
+        print_table(Table(["method", "lang", *figures], rows, title, legend, labels=2))
 
 
-def _training_notes(run: Run, scores: Sequence[Score]) -> Iterator[str]:
+def caveats(run: Run) -> Iterator[str]:
     methods = run.record.system.methods
     by_training: dict[str, list[str]] = defaultdict(list)
     for name, record in methods.items():
@@ -110,8 +131,16 @@ def _training_notes(run: Run, scores: Sequence[Score]) -> Iterator[str]:
             by_training["; ".join(map(describe_training, record.training))].append(name)
     for training, names in by_training.items():
         yield f"Trained on {training}: {', '.join(names)}."
-    if untrained := [name for name, record in methods.items() if not record.training]:
+    known = {name: source for name in methods if (source := known_training(run.record, name))}
+    for source in set(known.values()):
+        yield f"Not zero-shot: the model was trained on this task's data, as {source}."
+    if untrained := [name for name, own in methods.items() if not (own.training or name in known)]:
         yield f"Not trained: {', '.join(untrained)}."
+    if unlabelled := len({row.item for row in run.rows if row.answer is None}):
+        yield f"Items without an answer, which are not scored: {unlabelled:,}."
+
+
+def _pool_notes(scores: Sequence[Score]) -> Iterator[str]:
     langs = {score.lang for score in scores}
     if UNSEEN in langs:
         yield "unseen: the languages that the method was not trained on, pooled."
@@ -119,14 +148,9 @@ def _training_notes(run: Run, scores: Sequence[Score]) -> Iterator[str]:
         yield "seen: trained on the item, a twin or a translation. Left out of the other rows."
 
 
-def _item_notes(run: Run) -> Iterator[str]:
-    if unlabelled := len({row.item for row in run.rows if row.answer is None}):
-        yield f"Items without an answer, which are not scored: {unlabelled:,}."
+def _method_notes(run: Run) -> Iterator[str]:
     if run.record.no_variants:
         yield f"Items without variants: {_counts(Counter(run.record.no_variants))}."
-
-
-def _method_notes(run: Run) -> Iterator[str]:
     originals: dict[str, list[Row]] = defaultdict(list)
     for row in run.rows:
         if row.variant == ORIGINAL:

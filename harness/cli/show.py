@@ -1,5 +1,7 @@
 """`harness show`."""
 
+from collections.abc import Iterable
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,18 +10,22 @@ from typer import Argument, Option
 from harness.cli import options
 from harness.cli.console import out, print_json
 from harness.cli.resolve import print_answer
-from harness.errors import HarnessError, unknown
-from harness.schema import ORIGINAL, Task
+from harness.errors import HarnessError
+from harness.schema import Task
 
 if TYPE_CHECKING:
-    from harness.methods.base import Context
-    from harness.results.format import Row, RunRecord
+    from harness.results.format import Row
+    from harness.run.inspection import Answer
 
 
 @options.takes(*options.SOLVER)
 def show(
-    run: Annotated[Path, Argument(help="A folder that `harness eval` wrote.")],
+    run: Annotated[Path, Argument(help="A run or a sweep that `harness eval` stored.")],
     errors: Annotated[bool, Option("--errors", help="List the items that were missed.")] = False,
+    lang: Annotated[str | None, Option(help="With --errors: only these languages.")] = None,
+    tag: Annotated[
+        str | None, Option(help="With --errors: only items with all these tags.")
+    ] = None,
     item: Annotated[str | None, Option(help="One item by id, with its twin's result.")] = None,
     method: Annotated[str | None, Option(help="Only these methods.")] = None,
     by_tag: options.ByTag = False,
@@ -31,45 +37,42 @@ def show(
     """Show a stored run again: its table, its errors or one item."""
     from dataclasses import asdict
 
-    from harness.cli.score_tables import print_scores, print_tag_scores
+    from harness.cli.overview import print_results
     from harness.methods.base import Context
-    from harness.results.format import Run
-    from harness.run.inspection import task_of
-    from harness.run.result import Result, load_result
+    from harness.run import inspection
+    from harness.run.result import load_results
+    from harness.run.selection import task_of
     from harness.run.settings import names
-    from harness.scoring import score_by_tag
 
-    stored = load_result(run).run
-    record, known = stored.record, stored.record.system.methods
-    methods = names(method) or tuple(known)
-    if strangers := set(methods) - set(known):
-        raise unknown("method for this run:", min(strangers), known)
-    rows = [row for row in stored.rows if row.method in methods]
-
+    results, methods = load_results(run), names(method)
+    having = (result for result in results if set(methods) & set(result.run.record.system.methods))
+    results = [
+        result.only(
+            [m for m in methods if len(results) == 1 or m in result.run.record.system.methods]
+        )
+        for result in having
+    ] or [result.only(methods) for result in results]
+    if (lang or tag) and (item or not errors):
+        raise HarnessError("--lang and --tag narrow a list of errors. Add --errors.")
     if item is None and not errors:
-        system = record.system.model_copy(update={"methods": {m: known[m] for m in methods}})
-        result = Result(Run(record.model_copy(update={"system": system}), tuple(rows)))
-        if json:
-            print_json({"results": result.summary()})
-            return
-        print_scores(result.run, result.scores)
-        if by_tag:
-            print_tag_scores(score_by_tag(result.run))
+        print_results(results, by_tag, json, detail=True)
         return
-
+    if len(results) > 1:
+        raise HarnessError(f"{run} holds {len(results)} runs. Name the folder of one of them.")
+    stored = results[0].run
     if item is None:
-        rows = [r for r in rows if r.variant == ORIGINAL and r.answer and r.choice != r.answer]
-    elif groups := {(row.lang, row.group) for row in rows if row.item == item}:
-        rows = [row for row in rows if (row.lang, row.group) in groups]
+        rows = inspection.missed_rows(stored, names(lang), names(tag))
     else:
-        raise HarnessError(f"The run has no item {item!r}. Its ids look like {rows[0].item!r}.")
+        rows = inspection.item_rows(stored, item)
     if json:
         print_json({"predictions": [asdict(row) for row in rows]})
     elif item is None:
-        _print_errors(rows, task_of(record, task))
+        _print_errors(rows, task_of(stored, task))
     else:
         context = Context(parser=solver["parser"], domains=names(solver["kb"]))
-        _print_item(item, rows, record, task_of(record, task), context, facts)
+        _print_item(
+            item, inspection.inspect_item(stored, task_of(stored, task), item, context, facts)
+        )
 
 
 def _print_errors(rows: "list[Row]", task: Task) -> None:
@@ -86,21 +89,12 @@ def _print_errors(rows: "list[Row]", task: Task) -> None:
     out.print(f"{len(missed_by):,} items missed. See one with --item ID.")
 
 
-def _print_item(
-    wanted: str, rows: "list[Row]", record: "RunRecord", task: Task, context: "Context", facts: bool
-) -> None:
-    from harness.run.inspection import explanation, versions_of
-
-    items = {item.id: item for item in task.items}
-    shown = [row for row in rows if row.item == wanted]
-    shown += [row for row in rows if row.item != wanted and row.variant == ORIGINAL]
-    heading = None
-    for row in shown:
-        problem = versions_of(items[row.item], record).get(row.variant)
-        if heading != (heading := (row.item, row.variant)):
-            label = f"{row.item}, {row.variant}" if row.item == wanted else f"{row.item}, its twin"
-            out.print(f"\n{label}: {problem.marked_text if problem else ''}", soft_wrap=True)
-        lines = []
-        if problem and heading == (wanted, ORIGINAL):
-            lines = explanation(record, row.method, problem, context, facts)
-        print_answer(row, problem, lines)
+def _print_item(wanted: str, answers: "Iterable[Answer]") -> None:
+    for (name, variant), own in groupby(answers, lambda each: (each.row.item, each.row.variant)):
+        first, *rest = own
+        sentence = first.problem.marked_text if first.problem else "(today's rules differ)"
+        out.print(
+            f"\n{name}, {variant if name == wanted else 'its twin'}: {sentence}", soft_wrap=True
+        )
+        for answer in (first, *rest):
+            print_answer(answer)

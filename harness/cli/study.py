@@ -1,6 +1,7 @@
 """`harness transfer` and `harness heads`."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,7 +11,7 @@ from harness.cli.console import err, out, print_json, print_signatures, print_ta
 from harness.cli.options import ITEMS, RUNTIME, TRAINING, Json, Output, TaskName, takes
 from harness.content.writing import check_new_folder
 from harness.errors import HarnessError
-from harness.tables import Table
+from harness.tables import CHANCE_LEGEND, Table
 
 Encoder = Annotated[
     str, Option("--model", "-m", help="An encoder: a Hub id, a folder or an alias such as mbert.")
@@ -42,7 +43,12 @@ def transfer(
 
     options = _prepared(options, output) | {"method": method, "variants": variants}
     found = study.transfer(model, task, protocol=protocol, **options)
-    _deliver(found.summary(), print_json if json else _print_study, write_study, output)
+    _deliver(
+        found.summary(),
+        print_json if json else _print_study,
+        partial(write_study, runs=found.runs),
+        output,
+    )
 
 
 @takes(*ITEMS, *TRAINING, "probe", *RUNTIME)
@@ -120,7 +126,7 @@ def _deliver(
 
 
 def _print_study(summary: Mapping[str, Any]) -> None:
-    from harness.report.study_tables import CHANCE_LEGEND, study_tables
+    from harness.report.study_tables import study_tables
     from harness.report.summary import Summary
 
     study = Summary(summary)

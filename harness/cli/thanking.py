@@ -79,4 +79,6 @@ def _table(experiment: "Experiment") -> Table:
         ]
         for system, score, in_pool, right, robust in experiment.lines
     ]
-    return Table(header, rows, f"thanking ({experiment.split}), beside {experiment.source}")
+    floor = percent(experiment.lines[0].score.first_floor)
+    note = f"Taking the first name is robustly right in {floor}%."
+    return Table(header, rows, f"thanking ({experiment.split}), beside {experiment.source}", note)

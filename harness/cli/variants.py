@@ -10,7 +10,7 @@ from typer import Option
 
 from harness.cli.console import err, print_table
 from harness.cli.options import ITEMS, Json, TaskName, takes
-from harness.content.writing import to_json
+from harness.content.writing import check_new_file, to_json
 from harness.errors import HarnessError
 from harness.tables import Table
 
@@ -40,8 +40,8 @@ def variants(
 
     if output and output.suffix.lower() != ".jsonl":
         raise HarnessError(f"Variants are written as JSON Lines. End {output} with .jsonl.")
-    if output and output.exists():
-        raise HarnessError(f"{output} already exists. Choose another name, or remove it.")
+    if output:
+        check_new_file(output)
     settings = Settings.among(options)
     items = scored_items(open_task(task, settings), settings.lang, settings.limit)
     made = [(item, make_variants(item, settings.seed)) for item in items]

@@ -40,6 +40,12 @@ def check_new_folder(path: Path) -> None:
     check_writable(path)
 
 
+def check_new_file(path: Path) -> None:
+    if path.exists():
+        raise HarnessError(f"{path} already exists. Choose another name, or remove it.")
+    check_writable(path)
+
+
 def check_writable(path: Path) -> None:
     """Refuse a path beside which nothing can be created."""
     with _explained(path):

@@ -1,21 +1,39 @@
 """What a complete run must contain, according to the task itself."""
 
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
-from harness.errors import HarnessError
-from harness.results.columns import Columns
-from harness.results.format import Benchmark, data_hash
-from harness.schema import CONTROLS, ORIGINAL, Item, Task
+from pydantic import TypeAdapter
+
+from harness.content.hashing import digest
+from harness.content.paths import bundled
+from harness.errors import HarnessError, cause_of
+from harness.results.columns import Columns, to_rows
+from harness.results.format import (
+    NUMBERED_VARIANTS,
+    Benchmark,
+    Row,
+    items_as_scored,
+    variants_hash,
+)
+from harness.results.signature import benchmark_signature
+from harness.schema import CONTROLS, ORIGINAL, Item
 from harness.tasks import list_tasks, load_task
 from harness.tasks.registry import REGISTERED
-from harness.variants import VARIANTS_VERSION, make_variants
+from harness.variants import make_variants
 
 # The fields of a row that the task fixes, whatever the method.
 QUESTION = ("item", "variant", "answer", "lang", "group", "family", "paired", "first")
 Question = tuple[Any, ...]
 AnswerKey = frozenset[Question]
+
+
+LEDGER = "answer-keys.json"
+"""For each version of a task that runs were filed under, a digest of each language's questions."""
+_LEDGER = TypeAdapter(dict[str, dict[str, str]])
 
 
 class AnswerKeys:
@@ -24,34 +42,73 @@ class AnswerKeys:
     A run may come from a stranger, so its own task name is never followed to a file or address.
     """
 
-    def __init__(self, own_tasks: Sequence[str] = ()) -> None:
+    def __init__(self, own_tasks: Sequence[str] = (), ledgers: Iterable[Path] = ()) -> None:
         self._own = [(source, load_task(source)) for source in own_tasks]
         self._found: dict[Benchmark, AnswerKey | str] = {}
+        self._ledger: dict[str, dict[str, str]] = {}
+        for path in (*ledgers, bundled("leaderboard", LEDGER)):
+            self._ledger |= read_ledger(path)
 
-    def find(self, benchmark: Benchmark) -> AnswerKey | str:
-        """The answer key, or why there is none."""
+    def find(self, benchmark: Benchmark, columns: Columns) -> AnswerKey | str:
+        """The answer key from the task as it is today, or why there is none."""
         if benchmark not in self._found:
-            self._found[benchmark] = self._make(benchmark)
+            self._found[benchmark] = self._make(benchmark, columns)
         return self._found[benchmark]
 
-    def _make(self, benchmark: Benchmark) -> AnswerKey | str:
-        if benchmark.variants not in (None, VARIANTS_VERSION):
-            return f"its variant rules are version {benchmark.variants}, not {VARIANTS_VERSION}"
+    def recorded(self, benchmark: Benchmark) -> dict[str, str] | None:
+        """What `key_digests` gave when this version of the task was current."""
+        whole = self._ledger.get(ledger_name(benchmark.model_copy(update={"langs": None})))
+        if whole and benchmark.langs:
+            return {lang: whole.get(lang, "") for lang in benchmark.langs}
+        return whole or self._ledger.get(ledger_name(benchmark))
+
+    def _make(self, benchmark: Benchmark, columns: Columns) -> AnswerKey | str:
         reason = "the task is not a registered one, and its file was not given with --task"
         for source in self._sources(benchmark.task):
             try:
                 task = load_task(source, benchmark.split)
             except HarnessError as error:
+                if self.recorded(benchmark):
+                    return str(error)
                 raise HarnessError(f"Cannot check the runs on {benchmark.task}. {error}") from error
-            if (task.version, data_hash(task.items)) == (benchmark.version, benchmark.data):
-                return frozenset(map(_question, _asked(task, benchmark)))
-            reason = "the task's version or data are not those of the run"
+            items = items_as_scored(task.items, benchmark, _lazy_rows(columns))
+            if items is None or task.version != benchmark.version:
+                reason = "the task's version or data are not those of the run"
+                continue
+            asked = list(_asked(items, benchmark))
+            key = frozenset(map(_question, asked))
+            if benchmark.variants in (None, variants_hash(asked)):
+                return key
+            if benchmark.variants == NUMBERED_VARIANTS and key == frozenset(questions(columns)):
+                return key
+            reason = "its variants are not those that today's rules make"
         return reason
 
     def _sources(self, name: str) -> list[str]:
         registered = {info.name for info in list_tasks()}
         own = [source for source, task in self._own if task.name == name]
         return own or ([REGISTERED + name] if name in registered else [])
+
+
+def read_ledger(path: Path) -> dict[str, dict[str, str]]:
+    try:
+        return _LEDGER.validate_json(path.read_bytes()) if path.exists() else {}
+    except (OSError, ValueError) as error:
+        raise HarnessError(f"Cannot read {path}: {cause_of(error)}. Restore it.") from error
+
+
+def ledger_name(benchmark: Benchmark) -> str:
+    """The signature without what changes no question."""
+    parts = benchmark_signature(benchmark).split("|")
+    return "|".join(part for part in parts if not part.startswith(("seed:", "controls:")))
+
+
+@lru_cache(maxsize=8)
+def key_digests(key: AnswerKey) -> dict[str, str]:
+    by_lang: dict[str, list[Question]] = defaultdict(list)
+    for question in key:
+        by_lang[question[QUESTION.index("lang")]].append(question)
+    return {lang: digest(sorted(own, key=lambda q: q[:2])) for lang, own in sorted(by_lang.items())}
 
 
 def questions(columns: Columns) -> list[Question]:
@@ -84,8 +141,12 @@ def _examples(rows: Collection[Question]) -> str:
     return f"{len(rows):,}, such as item {item}{'' if variant == ORIGINAL else f', {variant}'}"
 
 
-def _asked(task: Task, benchmark: Benchmark) -> Iterator[Item]:
-    for item in task.items:
+def _lazy_rows(columns: Columns) -> Iterator[Row]:
+    yield from to_rows(columns)
+
+
+def _asked(items: Sequence[Item], benchmark: Benchmark) -> Iterator[Item]:
+    for item in items:
         if benchmark.langs is None or item.problem.lang in benchmark.langs:
             yield item
             if benchmark.variants is not None:

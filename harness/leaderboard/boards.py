@@ -10,9 +10,9 @@ from harness.content.hashing import digest
 from harness.content.paths import bundled
 from harness.leaderboard.answer_keys import AnswerKey
 from harness.leaderboard.checking import Submission
-from harness.leaderboard.entries import TRACKS, Entry, distinctions, slug
+from harness.leaderboard.entries import TRACKS, Entry, board_signature, distinctions, slug
 from harness.results.format import Benchmark, Row
-from harness.results.signature import benchmark_differences, benchmark_signature
+from harness.results.signature import benchmark_differences
 from harness.scoring import ALL, Score, score_rows
 from harness.scoring.paired import shared_ranks
 
@@ -69,12 +69,18 @@ def make_boards(submissions: Sequence[Submission]) -> list[Board]:
     weight: Counter[str] = Counter()
     for submission in submissions:
         if submission.entries:
-            groups[benchmark_signature(submission.record.benchmark), submission.key] += [submission]
+            groups[board_signature(submission.record.benchmark), submission.key] += [submission]
             weight[submission.record.benchmark.task] += len(submission.entries)
 
     def precedence(group: list[Submission]) -> tuple[object, ...]:
         benchmark = group[0].record.benchmark
-        unusual = (group[0].unchecked, benchmark.langs, benchmark.variants is None, benchmark.seed)
+        unusual = (
+            group[0].unchecked,
+            benchmark.langs,
+            benchmark.variants is None,
+            benchmark.seed,
+            not group[0].is_current,
+        )
         task = (-weight[benchmark.task], benchmark.task, benchmark.split)
         return (*task, *map(bool, unusual), -len(group), -len(group[0].key))
 
@@ -91,7 +97,7 @@ def _board(group: list[Submission], earlier: list[Board]) -> Board:
     tracks = {name: own for name in TRACKS if (own := [e for e in entries if e.track == name])}
     ranks: dict[Entry, int] = {}
     for name, track in tracks.items():
-        if name != "control" and (fair := [entry for entry in track if not entry.seen_items]):
+        if name != "control" and (fair := [entry for entry in track if entry.is_fair]):
             ranks.update(zip(fair, shared_ranks([e.family_hits for e in fair]), strict=True))
     sizes = Counter({lang: score.n for lang, score in sorted(entries[0].by_lang.items())})
     title = _title(benchmark, unchecked)
@@ -108,7 +114,7 @@ def _board(group: list[Submission], earlier: list[Board]) -> Board:
         id=board_id,
         title=title,
         benchmark=benchmark,
-        signature=benchmark_signature(benchmark),
+        signature=board_signature(benchmark),
         tracks=tracks,
         ranks=ranks,
         distinctions=distinctions(entries),
@@ -121,7 +127,7 @@ def _board(group: list[Submission], earlier: list[Board]) -> Board:
 
 
 def _standing(entry: Entry) -> tuple[object, ...]:
-    return bool(entry.seen_items), -(entry.pooled.accuracy or 0), entry.name, entry.id
+    return not entry.is_fair, -(entry.pooled.accuracy or 0), entry.name, entry.id
 
 
 def _title(benchmark: Benchmark, unchecked: str | None) -> str:

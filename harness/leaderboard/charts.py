@@ -75,7 +75,7 @@ def scatter(board: Board) -> Scatter | None:
         for entry in board.entries
         if (plain := entry.pooled.robust_plain_accuracy) is not None
         and (robust := entry.pooled.robust_accuracy) is not None
-        and not entry.seen_items
+        and entry.is_fair
     }
     if not figures:
         return None
@@ -140,7 +140,7 @@ def _best_first(board: Board) -> list[Entry]:
 
 
 def _short_name(entry: Entry) -> str:
-    return f"{entry.model.rpartition('/')[2]} · {entry.method}" if entry.model else entry.method
+    return f"{entry.system.rpartition('/')[2]} · {entry.method}" if entry.system else entry.method
 
 
 def _axis(percents: list[float]) -> Axis:

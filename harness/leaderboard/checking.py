@@ -5,21 +5,26 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness.errors import HarnessError
-from harness.leaderboard.answer_keys import QUESTION, AnswerKey, AnswerKeys, faults, questions
+from harness.leaderboard.answer_keys import (
+    LEDGER,
+    QUESTION,
+    AnswerKey,
+    AnswerKeys,
+    faults,
+    key_digests,
+    questions,
+)
 from harness.leaderboard.entries import Entry, make_entry
 from harness.results.columns import Columns, of_method
 from harness.results.store import (
-    PACKED_FILE,
-    RECORD_FILE,
-    ROWS_FILE,
     StoredRecord,
     damaged,
     load_columns,
     load_record,
+    run_folders,
 )
 from harness.schema import ORIGINAL
-from harness.scoring import Score
+from harness.scoring import ALL, Score
 from harness.scoring.outcomes import item_outcomes
 from harness.scoring.scores import score_method
 
@@ -39,27 +44,17 @@ class Submission:
     """What its rows were held against: the task's questions, or failing those its own."""
     unchecked: str | None
     """Why it could not be held against the task."""
+    is_current: bool = False
+    """Whether it was held against the task itself, and not against a ledger."""
 
 
 def check_runs(paths: Iterable[Path], own_tasks: Sequence[str] = ()) -> list[Submission]:
     """Check every run in or under `paths`. A damaged one raises HarnessError."""
-    folders = {folder.resolve(): folder for path in paths for folder in _run_folders(path)}
-    keys = AnswerKeys(own_tasks)
+    folders = {folder.resolve(): folder for path in paths for folder in run_folders(path)}
+    # A filed run lies in RESULTS/TASK/RUN, and `add` keeps its ledger in RESULTS.
+    keys = AnswerKeys(own_tasks, sorted({folder.parent.parent / LEDGER for folder in folders}))
     known: dict[AnswerKey, AnswerKey] = {}
     return [_check(folder, keys, known) for folder in folders.values()]
-
-
-def _run_folders(path: Path) -> list[Path]:
-    # Rows whose record is gone must be reported, not passed over.
-    names = (RECORD_FILE, ROWS_FILE, PACKED_FILE)
-    folders = {file.parent for name in names for file in path.rglob(name)}
-    visible = [f for f in folders if not any(p.startswith(".") for p in f.relative_to(path).parts)]
-    if not visible:
-        raise HarnessError(
-            f"There is no stored run in {path}. Name a folder that `harness eval --output` or "
-            "`harness leaderboard add` wrote."
-        )
-    return sorted(visible)
 
 
 def _check(folder: Path, keys: AnswerKeys, known: dict[AnswerKey, AnswerKey]) -> Submission:
@@ -79,14 +74,19 @@ def _check(folder: Path, keys: AnswerKeys, known: dict[AnswerKey, AnswerKey]) ->
     if (limit := record.benchmark.limit) is not None:
         return Submission(folder, record, [], f"it was run with --limit {limit}", frozenset(), None)
 
-    key, unchecked = keys.find(record.benchmark), None
+    asked = next(iter(by_method.values()))
+    key, unchecked, fault = keys.find(record.benchmark, asked), None, None
+    is_current = not isinstance(key, str)
     if isinstance(key, str):
-        unchecked, key = key, _own_key(next(iter(by_method.values())))
+        recorded = keys.recorded(record.benchmark)
+        unchecked, key = None if recorded else key, _own_key(asked)
         key = known.setdefault(key, key)  # One copy, however many runs share it.
-    fault = _first_fault(by_method, key)
+        if recorded and key_digests(key) != recorded:
+            fault = "its items or answers are not those of its version of the task"
+    fault = fault or _first_fault(by_method, key)
     if not fault and any(entry.pooled.accuracy is None for entry in entries):
         fault = "its items have no answers"
-    return Submission(folder, record, [] if fault else entries, fault, key, unchecked)
+    return Submission(folder, record, [] if fault else entries, fault, key, unchecked, is_current)
 
 
 def _own_key(columns: Columns) -> AnswerKey:
@@ -106,12 +106,16 @@ def _first_fault(by_method: dict[str, Columns], key: AnswerKey) -> str | None:
 
 
 def _summary_mismatches(record: StoredRecord, scores: list[Score]) -> Iterator[str]:
-    if len(record.summary) != len(scores):
-        yield f"{len(record.summary)} lines, not {len(scores)}"
-    for stored, score in zip(record.summary, scores, strict=False):
-        for name, value in vars(score).items():
-            if (name in stored or name in _ALWAYS_STORED) and not _same(stored.get(name), value):
-                yield f"{name} of {score.method}, {score.lang} is {value}, not {stored.get(name)}"
+    """Only what was stored is checked: a figure or a pool may have been added since."""
+    computed = {(score.method, score.lang): vars(score) for score in scores}
+    stored = {(str(line.get("method")), str(line.get("lang"))): line for line in record.summary}
+    yield from (
+        f"{method} is missing" for method in record.system.methods if (method, ALL) not in stored
+    )
+    for (method, lang), line in stored.items():
+        for name, value in computed.get((method, lang), {"n": 0}).items():
+            if (name in line or name in _ALWAYS_STORED) and not _same(line.get(name), value):
+                yield f"{name} of {method}, {lang} is {value}, not {line.get(name)}"
 
 
 def _same(stored: object, value: object) -> bool:

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from harness.content.hashing import digest
 from harness.results.columns import Columns
-from harness.results.format import MethodRecord, RunRecord
+from harness.results.format import Benchmark, MethodRecord, RunRecord
+from harness.results.labels import credited_model, distinguishing, known_training, traits
 from harness.results.signature import benchmark_signature, system_signature
 from harness.scoring import ALL, UNSEEN, Score
 from harness.scoring.outcomes import Outcomes
@@ -47,14 +48,26 @@ class Entry:
 
     @property
     def name(self) -> str:
-        return f"{self.model} · {self.method}" if self.model else self.method
+        return f"{self.system} · {self.method}" if self.system else self.method
+
+    @property
+    def system(self) -> str | None:
+        return self.run.name or self.model
+
+    @property
+    def known_training(self) -> str | None:
+        return known_training(self.run, self.method)
+
+    @property
+    def is_fair(self) -> bool:
+        return not (self.seen_items or self.known_training)
 
     @property
     def track(self) -> str:
         if self.record.track in ("knowledge", "control"):
             return self.record.track
         if self.record.track == "zero-shot" and not self.record.training:
-            return "zero-shot"
+            return "english" if self.known_training else "zero-shot"
         return "english" if self.record.train_langs == ("en",) else "in-language"
 
     @property
@@ -76,13 +89,11 @@ def make_entry(
     by_lang = {score.lang: score for score in scores}
     pooled, unseen = by_lang.pop(ALL), by_lang.pop(UNSEEN, None)
     record = run.system.methods[method]
-    # A control or the solver gives the same entry whichever model shared its run.
-    uses_model = record.track != "control" and method != "kb"
-    model = run.system.model if uses_model else None
-    system = system_signature(run.system, method) if uses_model else record.model_dump_json()
+    model = credited_model(run, method)
+    system = system_signature(run.system, method) if model else record.model_dump_json()
     choices = columns["choice"].map(lambda choice: choice or 0, np.uint8)
     checksum = hashlib.sha256(choices.tobytes()).hexdigest()
-    identity = (benchmark_signature(run.benchmark), system, checksum)
+    identity = (board_signature(run.benchmark), system, checksum, run.name, run.metadata)
     name = slug(f"{run.benchmark.task} {(model or '').rpartition('/')[2]} {method}")
     families, family = np.unique(outcomes.family, return_inverse=True)
     names = [columns["family"].values[code] for code in families.tolist()]
@@ -97,23 +108,15 @@ def distinctions(entries: Iterable[Entry]) -> dict[Entry, list[str]]:
     namesakes: dict[object, list[Entry]] = defaultdict(list)
     for entry in entries:
         namesakes[entry.name, entry.record.train_langs].append(entry)
-    notes = {}
-    for group in (group for group in namesakes.values() if len(group) > 1):
-        traits = [_traits(entry) for entry in group]
-        shared = set(traits[0]).intersection(*traits)
-        for entry, own in zip(group, traits, strict=True):
-            differing = [trait for trait in own if trait not in shared]
-            notes[entry] = differing or [entry.run.provenance.created]
+    notes: dict[Entry, list[str]] = {}
+    for group in namesakes.values():
+        apart = distinguishing([traits(entry.run, entry.method) for entry in group])
+        notes.update(zip(group, apart, strict=True))
     return notes
 
 
-def _traits(entry: Entry) -> list[str]:
-    system = entry.run.system
-    traits = [f"{name} {value}" for name, value in entry.record.settings.items()]
-    traits += [f"{t.task}, {t.protocol}" for t in entry.record.training]
-    if entry.model:
-        traits += [f"revision {(system.revision or '')[:8]}", str(system.dtype)]
-    return traits
+def board_signature(benchmark: Benchmark) -> str:
+    return benchmark_signature(benchmark.model_copy(update={"controls": None}))
 
 
 def slug(text: str) -> str:

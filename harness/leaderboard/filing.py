@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from harness.content.hashing import digest
+from harness.content.writing import to_json, write_file
 from harness.errors import HarnessError
+from harness.leaderboard.answer_keys import LEDGER, key_digests, ledger_name, read_ledger
 from harness.leaderboard.checking import Submission
 from harness.leaderboard.entries import slug
+from harness.results.signature import run_identity
 from harness.results.store import load_run, save_run
 
 
@@ -29,16 +31,25 @@ def file_runs(submissions: Sequence[Submission], results: Path) -> Iterator[tupl
                 "Nothing was filed. Remove the one that you do not want."
             )
         places.setdefault(place, submission)
+    _record_keys(submissions, results / LEDGER)
     for place, submission in places.items():
         if is_new := not place.exists():
             save_run(load_run(submission.folder), place, submission.record.summary, packed=True)
         yield place, is_new
 
 
+def _record_keys(submissions: Sequence[Submission], path: Path) -> None:
+    """So that the runs can still be checked once their task or its variants have changed."""
+    ledger = read_ledger(path)
+    keys = {ledger_name(each.record.benchmark): key_digests(each.key) for each in submissions}
+    if keys.keys() - ledger.keys():
+        write_file(path, to_json(dict(sorted((keys | ledger).items())), 1))
+
+
 def _place(submission: Submission, results: Path) -> Path:
     record = submission.record
     name = slug(record.system.model or " ".join(record.system.methods))
-    return results / slug(record.benchmark.task) / f"{name}-{digest(record.signature, length=8)}"
+    return results / slug(record.benchmark.task) / f"{name}-{run_identity(record)}"
 
 
 def _same_rows(one: Path, other: Path) -> bool:

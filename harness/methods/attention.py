@@ -31,6 +31,9 @@ class AttentionMethod(Method):
     def prepare(self, problems: Sequence[Problem]) -> None:
         read_attention(self.model, [problem for problem in problems if is_located(problem)])
 
+    def texts(self, problem: Problem) -> list[str]:
+        return [as_read(self.model, problem).text] * is_located(problem)
+
     @property
     def settings(self) -> dict[str, JsonValue]:
         return {"filler": filler(self.model)}
@@ -45,12 +48,15 @@ def filler(model: Model) -> str:
     return model.facts.mask_token or BLANK
 
 
+def as_read(model: Model, problem: Problem) -> Problem:
+    return with_slot(problem, filler(model)) if problem.pronoun == BLANK else problem
+
+
 def read_attention(
     model: Model, problems: Sequence[Problem], depth: int | None = None
 ) -> list[Floats]:
     """For each located problem, `[candidate, direction, pooling, layer, head]`."""
-    word = filler(model)
-    filled = (with_slot(p, word) if p.pronoun == BLANK else p for p in problems)
+    filled = (as_read(model, problem) for problem in problems)
     queries = [attention_query(p, p.slot) for p in filled]
     with made_from((query.text for query in queries), problems):
         return model.attention(queries, depth)

@@ -18,6 +18,10 @@ from harness.results.format import Track, Training
 from harness.schema import Item, Prediction, Problem
 
 
+class WrongModel(HarnessError):
+    """A method cannot work with this kind of model."""
+
+
 class Predictor(Protocol):
     def predict(self, problems: Sequence[Problem]) -> list[Prediction]:
         """One prediction per problem, which depends on that problem alone."""
@@ -25,7 +29,7 @@ class Predictor(Protocol):
 
 @dataclass(frozen=True)
 class Exposure:
-    """Training that happened before this run, in a saved probe or a fine-tuned model."""
+    """Training that happened before this run, in a saved probe, a fine-tuned model or rules."""
 
     training: tuple[Training, ...] = ()
     fingerprints: frozenset[str] = frozenset()
@@ -57,13 +61,13 @@ class Context:
             raise HarnessError(f"The method {method!r} needs a model. Add --model.")
         identity = self.model.identity
         if identity.kind != kind:
-            raise HarnessError(
+            raise WrongModel(
                 f"The method {method!r} is for {kind} models, and {identity.name} is of the "
                 f"{identity.kind} kind. These fit it: {', '.join(methods_for(identity.kind))}."
             )
         if likelihoods and not identity.has_head:
             instead = " These fit it: probe, probe-top5, mas, mas-top5." * (kind == "encoder")
-            raise HarnessError(
+            raise WrongModel(
                 f"The method {method!r} needs a language-model head, and {identity.name} was "
                 f"saved without one.{instead}"
             )
@@ -78,6 +82,8 @@ class Method(ABC):
     needs_training: bool = True
     min_training: int = 1
     """The fewest training items with which `fit` makes sense."""
+    fills_slot: bool = False
+    """Whether it reads `harness.variants.fill`, whose results then enter the signature."""
 
     @abstractmethod
     def fit(self, train: Sequence[Item]) -> Predictor: ...
@@ -100,6 +106,10 @@ class Method(ABC):
             return Exposure()
         training = (Training(**each.model_dump(), protocol="fine-tuned") for each in declared.sets)
         return Exposure(tuple(training), frozenset(declared.fingerprints))
+
+    def texts(self, problem: Problem) -> list[str]:
+        """Exactly what the model reads, for `resolve` and `show`."""
+        return []
 
     def explain(self, problem: Problem) -> list[str]:
         """Lines that show how the problem is scored, for `resolve` and `show`."""

@@ -6,6 +6,7 @@ SUMMARIES: dict[str, tuple[Kind | None, str]] = {
     "probe": ("encoder", "logistic regression on pronoun-to-candidate attention"),
     "probe-top5": ("encoder", "the probe on its best heads; any number in place of 5"),
     "mas": ("encoder", "maximum attention score, with no training"),
+    "mas-vote": ("encoder", "MAS with one vote for each head, as the XWINO authors count"),
     "mas-top5": ("encoder", "MAS on the heads that do best in training; any number"),
     "probe-plus": ("encoder", "a probe on more views of attention, with the mlm score"),
     "mlm": ("encoder", "mean log-probability of the masked candidate"),

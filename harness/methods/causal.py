@@ -72,6 +72,7 @@ class LmEvalSuffix(Sentence):
     """lm-eval's protocol: the option pasted verbatim, then one space and the stripped rest."""
 
     scheme: Scheme = "lm-eval"
+    fills_slot = False
 
     def parts(self, problem: Problem, index: int) -> tuple[str, str, tuple[str, ...]]:
         context = problem.text[: problem.slot.start] + problem.candidates[index].text

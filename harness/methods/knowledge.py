@@ -7,7 +7,10 @@ from pydantic import JsonValue
 
 from harness.methods.base import Exposure, Method, Predictor, ZeroShot
 from harness.reasoning import Solver
+from harness.results.format import Training
 from harness.schema import Item, Prediction, Problem
+
+RULES = "rules written from them"
 
 
 class Knowledge(ZeroShot):
@@ -25,6 +28,15 @@ class Knowledge(ZeroShot):
     @property
     def settings(self) -> dict[str, JsonValue]:
         return dict(self._solver.settings)
+
+    @property
+    def exposure(self) -> Exposure:
+        sources = self._solver.written_from
+        training = (
+            Training(task=name, langs=("en",), items=len(own), protocol=RULES)
+            for name, own in sources.items()
+        )
+        return Exposure(tuple(training), frozenset[str]().union(*sources.values()))
 
     def explain(self, problem: Problem) -> list[str]:
         return list(self._solver.solve([problem])[0].derivation)
@@ -53,7 +65,7 @@ class Ensemble(Method):
 
     def __init__(self, solver: Knowledge, fallback: Method, fallback_name: str) -> None:
         self._solver, self._fallback, self._fallback_name = solver, fallback, fallback_name
-        self.model = fallback.model
+        self.model, self.fills_slot = fallback.model, fallback.fills_slot
         self.needs_training, self.min_training = fallback.needs_training, fallback.min_training
 
     def can_train_on(self, problem: Problem) -> bool:
@@ -71,7 +83,10 @@ class Ensemble(Method):
 
     @property
     def exposure(self) -> Exposure:
-        return self._fallback.exposure
+        return self._solver.exposure | self._fallback.exposure
+
+    def texts(self, problem: Problem) -> list[str]:
+        return self._fallback.texts(problem)
 
     def explain(self, problem: Problem) -> list[str]:
         [answer] = self._solver.predict([problem])

@@ -20,6 +20,7 @@ class Option(NamedTuple):
 
 class Likelihood(ZeroShot):
     model: Model
+    fills_slot = True
 
     def __init__(self, model: Model, scheme: Scheme = "masked") -> None:
         self.model, self.scheme = model, scheme
@@ -36,6 +37,9 @@ class Likelihood(ZeroShot):
             flags = tuple(sorted({*one.flags, *two.flags}))
             predictions.append(Prediction.from_scores(self.value(one), self.value(two), flags))
         return predictions
+
+    def texts(self, problem: Problem) -> list[str]:
+        return [self.option(problem, index).query.text for index in (0, 1)]
 
     def explain(self, problem: Problem) -> list[str]:
         [both] = self.token_scores([problem])

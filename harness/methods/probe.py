@@ -88,6 +88,9 @@ class Pretrained(ZeroShot):
         own = Exposure((self._saved.training,), frozenset(self._saved.fingerprints))
         return super().exposure | own
 
+    def texts(self, problem: Problem) -> list[str]:
+        return Probe(self.model).texts(problem)
+
     def explain(self, problem: Problem) -> list[str]:
         if not is_located(problem):
             return []

@@ -48,6 +48,13 @@ class FittedProbePlus(Scorer):
 
 
 class ProbePlus(AttentionMethod):
+    fills_slot = True
+
+    def texts(self, problem: Problem) -> list[str]:
+        masked = with_slot(problem, filler(self.model)).text
+        read = [*super().texts(problem), masked, *CandidateLikelihood(self.model).texts(problem)]
+        return list(dict.fromkeys(read)) * is_located(problem)
+
     def prepare(self, problems: Sequence[Problem]) -> None:
         _readings(self.model, [problem for problem in problems if is_located(problem)])
 

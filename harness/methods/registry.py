@@ -6,7 +6,7 @@ from importlib.metadata import entry_points
 from typing import Any
 
 from harness.errors import HarnessError, unknown
-from harness.methods.base import Context, Method
+from harness.methods.base import Context, Method, WrongModel
 from harness.methods.catalogue import PLUGIN_GROUP, SUMMARIES
 from harness.methods.causal import LmEvalSuffix, Sentence, Suffix
 from harness.methods.controls import First, Nearest
@@ -23,6 +23,7 @@ _ENSEMBLE = "kb+"
 _ATTENTION = re.compile(r"(probe|mas)(?:-top([1-9]\d{0,5}))?")
 _BUILDERS: dict[str, Callable[[Any, Context], Method]] = {
     "probe-plus": lambda model, _: ProbePlus(_with_attention(model)),
+    "mas-vote": lambda model, _: Mas(_with_attention(model), votes=True),
     "mlm": lambda model, _: CandidateLikelihood(model),
     "pll": lambda model, _: PseudoLikelihood(model, "pll"),
     "pll-word": lambda model, _: PseudoLikelihood(model, "pll-word"),
@@ -63,7 +64,7 @@ def build_method(name: str, context: Context) -> Method:
         factory: Factory = _registered.get(name) or entry_points(group=PLUGIN_GROUP)[name].load()
         return factory(context)
     if kind := SUMMARIES[name][0]:
-        context.model_for(name, kind, likelihoods=True)
+        context.model_for(name, kind, likelihoods=name != "mas-vote")
     return _BUILDERS[name](context.model, context)
 
 
@@ -79,7 +80,7 @@ def _attention_method(name: str, family: str, top: int | None, context: Context)
 
 def _with_attention(model: Model) -> Model:
     if not (model.facts.layers and model.facts.heads):
-        raise HarnessError(
+        raise WrongModel(
             f"{model.identity.name} has no attention heads, which the attention methods read. "
             "Try --method mlm."
         )

@@ -11,6 +11,7 @@ from harness.content.paths import bundled
 from harness.errors import HarnessError, unknown
 
 MANIFEST = "domain.toml"
+WRITTEN_FROM = "written-from.txt"
 _CORE = bundled("kb", "core")
 _CLASS_NAME = re.compile(r"[a-z][a-zA-Z0-9_]*")
 
@@ -23,6 +24,8 @@ class Domain:
     lexicons: tuple[dict[str, list[str]], ...]
     files: tuple[Path, ...]
     """All that decides its answers."""
+    written_from: dict[str, frozenset[str]]
+    """By domain, the fingerprints of the sentences that its rules and the core's were fitted to."""
 
 
 def load_domains(names: Sequence[str]) -> list[Domain]:
@@ -55,13 +58,23 @@ def _load(folder: Path) -> Domain:
         trigger = f"(?!{_any_of(settings['exclusions'])}){trigger}"
     rules = (*sorted(_CORE.glob("*.lp")), *sorted(folder.glob("*.lp")))
     lexicons = (*sorted(_CORE.glob("lexicon*.toml")), *sorted(folder.glob("lexicon*.toml")))
+    # The core was written together with the bundled domains, so their sentences shaped it too.
+    declarations = (*sorted(bundled("kb").glob(f"*/{WRITTEN_FROM}")), folder / WRITTEN_FROM)
     return Domain(
         folder.name,
         re.compile(trigger, re.IGNORECASE),
         rules,
         tuple(map(_word_lists, lexicons)),
         (manifest, *rules, *lexicons),
+        {path.parent.name: _fingerprints(path) for path in declarations if path.is_file()},
     )
+
+
+def _fingerprints(path: Path) -> frozenset[str]:
+    listed = frozenset(path.read_text("utf-8-sig", errors="replace").split())
+    if not all(re.fullmatch("[0-9a-f]{12}", mark) for mark in listed):
+        raise HarnessError(f"{path} must list fingerprints: see the knowledge base's manual.")
+    return listed
 
 
 def _any_of(words: Sequence[str]) -> str:

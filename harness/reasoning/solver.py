@@ -49,6 +49,7 @@ class Solver:
             self._programs = {one.name: engine.compile(one.rules, cache) for one in self._domains}
         self._parser = open_parser(parser, cache)
         rules = [files_digest([*domain.files, SENTIMENT]) for domain in self._domains]
+        self.written_from = {k: v for d in self._domains for k, v in d.written_from.items()}
         self.settings: dict[str, str] = {
             "rules": digest(rules, length=12),
             "domains": ",".join(domain.name for domain in self._domains),

@@ -10,8 +10,9 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from harness.report.canvas import INK, MUTED, new_figure
-from harness.report.summary import CHANCE, OTHERS, Result, Summary, is_chance
+from harness.report.summary import OTHERS, Result, Summary, is_chance
 from harness.scoring import ALL
+from harness.scoring.intervals import CHANCE
 from harness.tables import percent, percent_range
 
 _PAGE_WIDTH = 6.3

@@ -1,18 +1,16 @@
 """A study's tables, for the terminal and for files."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
 from harness.report.summary import OTHERS, Result, Summary, is_chance
-from harness.tables import Cell, Table, percent, percent_range
-
-CHANCE_MARK = "†"
-CHANCE_LEGEND = f"{CHANCE_MARK} The 95% interval includes 50%."
+from harness.scoring.scores import FULL_COVERAGE
+from harness.tables import CHANCE_MARK, Cell, Table, percent, percent_range
 
 _RANKS_SHOWN = 8
-_FULL_COVERAGE = 0.98
-_SHARES = ("accuracy", "sd", "coverage", "pair_accuracy", "robust_accuracy")
+_SHARES = ("accuracy", "sd", "coverage", "pair_accuracy", "robust_accuracy", "first_floor")
 
 
 def study_tables(study: Summary, marked: bool = False) -> dict[str, Table]:
@@ -37,7 +35,7 @@ def all_scores(study: Summary) -> Table:
         [
             *(result[label] for label in labels),
             *(percent(bound, "") for bound in result["ci95"] or (None, None)),
-            *(percent(result[share], "") for share in _SHARES),
+            *(percent(result.get(share), "") for share in _SHARES),
         ]
         for result in study["results"]
     ]
@@ -50,7 +48,8 @@ def _transfer(study: Summary, marked: bool) -> Table:
     caption = f"Accuracy of {study['method']} in %, by training and test language."
     if lines[-1].name == OTHERS:
         caption += f" {OTHERS.capitalize()}: trained on every language but the column's."
-    return Table(["trained on", "items", *study.columns, "95% CI"], rows, caption)
+    table = Table(["trained on", "items", *study.columns, "95% CI"], rows, caption)
+    return _with_coverage(table, [cells[-1] for _, _, cells in lines])
 
 
 def _deviation(study: Summary) -> Table:
@@ -109,6 +108,7 @@ def _mas(study: Summary, marked: bool) -> Table:
     }
     methods = {(label, str(k)): f"mas-{choice}{k}" for choice, label in choices.items()}
     methods["all", str(study.head_count)] = "mas"
+    methods["all, by vote", str(study.head_count)] = "mas-vote"
     caption = (
         f"Accuracy in % of MAS on k heads. The top heads are chosen on {study['train_lang']}: for "
         "MAS by signed weight on its own features, for the probe by size of weight."
@@ -137,15 +137,21 @@ def _by_method(
         [*names, *_figures([study.result(method, lang) for lang in study.columns], marked)]
         for names, method in methods.items()
     ]
-    header = [*labels, *study.columns, "95% CI"]
-    pooled = [study.result(method, study.columns[-1]) for method in methods.values()]
+    table = Table([*labels, *study.columns, "95% CI"], rows, caption, labels=len(labels))
+    return _with_coverage(table, [study.result(m, study.columns[-1]) for m in methods.values()])
+
+
+def _with_coverage(table: Table, pooled: Sequence[Result | None]) -> Table:
     coverage = [result["coverage"] if result else None for result in pooled]
     # An L1 penalty can leave no weight at all, and such a probe answers nothing.
-    if any(share is not None and share < _FULL_COVERAGE for share in coverage):
-        header.append("cover.")
-        rows = [[*row, percent(share)] for row, share in zip(rows, coverage, strict=True)]
-        caption += " Cover.: the share answered. A tie or an abstention counts as wrong."
-    return Table(header, rows, caption)
+    if all(share is None or share >= FULL_COVERAGE for share in coverage):
+        return table
+    return replace(
+        table,
+        header=[*table.header, "cover."],
+        rows=[[*row, percent(share)] for row, share in zip(table.rows, coverage, strict=True)],
+        caption=f"{table.caption} Cover.: the share answered. An abstention counts as wrong.",
+    )
 
 
 def _figures(results: Sequence[Result | None], marked: bool) -> list[Cell]:

@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from harness.scoring import ALL
+from harness.scoring.intervals import includes_chance
 
 Result = Mapping[str, Any]
 
 OTHERS = "all others"
-CHANCE = 0.5
 CHOICES = ("top", "shared", "random")
 
 
@@ -52,7 +52,10 @@ class Summary:
         if self["protocol"] == "paper":
             notes.append(
                 "Means of five resamples. A training language is scored on its test tenth."
+                + " MAS gives each head one vote." * (self["study"] == "heads")
             )
+        if limit := self.json.get("limit"):
+            notes.append(f"Partial run, with --limit {limit}.")
         if self["skipped"]:
             notes.append(f"Too little to train on: {', '.join(self['skipped'])}.")
         if tuned := "; ".join(self["fine_tuned_on"]):
@@ -97,6 +100,4 @@ class Summary:
 
 
 def is_chance(result: Result) -> bool:
-    """Whether the score's interval includes guessing."""
-    low, high = result["ci95"]
-    return bool(low <= CHANCE <= high)
+    return includes_chance(result["ci95"])

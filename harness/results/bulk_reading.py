@@ -1,23 +1,27 @@
 """Reading JSON Lines straight into columns, without making an object of each row."""
 
-from dataclasses import MISSING, fields
-from typing import Any
+from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.json
 
-from harness.results.columns import FIELDS, Column, Columns, checked_column, encode
+from harness.results.columns import DEFAULTS, FIELDS, Column, Columns, checked_column, encode
 from harness.results.format import Row
 
-_TYPES = (
-    dict.fromkeys(FIELDS, pa.string())
-    | dict.fromkeys(("choice", "answer", "first"), pa.int8())
-    | dict.fromkeys(("paired", "seen"), pa.bool_())
-    | dict.fromkeys(("flags", "tags"), pa.list_(pa.string()))
-)
-_OPTIONS = pyarrow.json.ParseOptions(pa.schema(_TYPES), unexpected_field_behavior="ignore")
-_DEFAULTS = {field.name: field.default for field in fields(Row) if field.default is not MISSING}
+
+def _arrow_type(kind: Any) -> Any:
+    if get_origin(kind) is tuple:
+        return pa.list_(_arrow_type(get_args(kind)[0]))
+    if get_args(kind):
+        # Of an optional type or a `Literal`, the first member tells.
+        first = get_args(kind)[0]
+        return _arrow_type(type(first) if get_origin(kind) is Literal else first)
+    return {str: pa.string(), bool: pa.bool_(), int: pa.int64(), float: pa.float64()}[kind]
+
+
+_SCHEMA = pa.schema({n: _arrow_type(t) for n, t in get_type_hints(Row).items() if n in FIELDS})
+_OPTIONS = pyarrow.json.ParseOptions(_SCHEMA, unexpected_field_behavior="ignore")
 
 
 def read_columns(content: bytes) -> Columns:
@@ -33,8 +37,8 @@ def _column(name: str, cells: Any) -> Column:
         if not len(cells.values):
             return Column([()], np.zeros(len(cells), np.intp))
         return checked_column(name, *encode(tuple(cell or ()) for cell in cells.to_pylist()))
-    if cells.null_count and _DEFAULTS.get(name) is not None:
-        cells = cells.fill_null(_DEFAULTS[name])
+    if cells.null_count and DEFAULTS.get(name) is not None:
+        cells = cells.fill_null(DEFAULTS[name])
     coded = cells.dictionary_encode(null_encoding="encode")
     codes = np.from_dlpack(coded.indices).astype(np.intp)
     return checked_column(name, coded.dictionary.to_pylist(), codes)

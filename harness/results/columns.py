@@ -1,7 +1,7 @@
 """Rows turned on their side, so that hundreds of runs can be checked and scored with numpy."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import fields
+from dataclasses import MISSING, fields
 from functools import cache
 from operator import attrgetter
 from typing import Any, NamedTuple, get_type_hints
@@ -14,6 +14,7 @@ from harness.results.format import Row
 
 # No figure depends on the raw scores, and they are the only field that does not compress.
 FIELDS = tuple(field.name for field in fields(Row) if field.name != "scores")
+DEFAULTS = {field.name: field.default for field in fields(Row) if field.default is not MISSING}
 
 
 class Column(NamedTuple):

@@ -10,7 +10,7 @@ import lzma
 import numpy as np
 from pydantic_core import from_json
 
-from harness.results.columns import FIELDS, Column, Columns, checked_column
+from harness.results.columns import DEFAULTS, FIELDS, Column, Columns, checked_column
 
 # Room for about ten million rows.
 MAX_UNPACKED_BYTES = 512 * 2**20
@@ -32,7 +32,13 @@ def unpack(content: bytes) -> Columns:
         if not decompressor.eof:
             raise ValueError(f"it is cut short, or unpacks to over {MAX_UNPACKED_BYTES >> 20} MB")
         stored = from_json(text)
-        columns = {name: _column(name, **stored[name]) for name in FIELDS}
+        count = len(stored["item"]["steps"])
+        columns = {
+            name: _column(name, **stored[name])
+            if name in stored
+            else Column([DEFAULTS[name]], np.zeros(count, np.intp))
+            for name in FIELDS
+        }
     except (lzma.LZMAError, KeyError, TypeError, OverflowError) as error:
         raise ValueError(f"it does not hold packed rows ({error!r})") from error
     if len({len(column.codes) for column in columns.values()}) > 1:

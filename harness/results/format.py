@@ -1,16 +1,19 @@
 """The stored form of a run: `run.json` and the rows of `predictions.jsonl`."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 
 from harness.content.hashing import digest
-from harness.schema import Choice, Item
+from harness.schema import CONTROLS, ORIGINAL, Choice, Item
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+
+NUMBERED_VARIANTS = "1"
+"""What format 1 has for its variants, which says nothing of their content."""
 
 Track = Literal["zero-shot", "trained", "knowledge", "control"]
 
@@ -20,7 +23,10 @@ _PROBLEM_FIELDS = attrgetter("lang", "text", "slot", "candidates")
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """One method's prediction for one variant of one item. It holds no sentence text."""
+    """One method's prediction for one variant of one item. It holds no sentence text.
+
+    A new field needs a default, which rows stored without it then get.
+    """
 
     item: str
     variant: str
@@ -56,11 +62,13 @@ class Benchmark(_Record):
     data: str
     """`data_hash` of the whole split, before `--lang` and `--limit`."""
     variants: str | None
-    """The version of the variant rules; null for a run without variants."""
+    """A digest of the variants; null for a run without. In format 1, the rules' number."""
     seed: int
     langs: tuple[str, ...] | None = None
     """The languages scored; null for all."""
     limit: int | None = None
+    controls: str | None = None
+    """A digest of the control inputs. They change no other figure, so no comparison."""
 
 
 class Training(_Record):
@@ -70,7 +78,9 @@ class Training(_Record):
     langs: tuple[str, ...]
     items: int
     protocol: str
-    """How: `5 folds by family`, `training split`, `saved probe` or `fine-tuned`."""
+    """How: `5 folds by family`, `training split`, `saved probe`, `fine-tuned`..."""
+    data: str | None = None
+    """A digest of the items, where they are fitted on in the run."""
 
 
 class MethodRecord(_Record):
@@ -78,6 +88,8 @@ class MethodRecord(_Record):
     settings: dict[str, JsonValue] = {}
     """Whatever else changes the predictions: shots, filler, rule hash, parser."""
     training: tuple[Training, ...] = ()
+    fills: str | None = None
+    """A digest of the sentences with each candidate in the slot, for a method that reads them."""
     head_weights: list[list[float]] | None = None
     """For a probe, the weight of each head as `[layer][head]`, averaged over the folds."""
 
@@ -102,6 +114,8 @@ class Provenance(_Record):
     """A shell command that reproduces the run."""
     task_source: str | None = None
     """What `--task` was given, from which `show` reads the sentences again."""
+    options: dict[str, JsonValue] = {}
+    """The command's options, by their Python names."""
     device: str | None
     seconds: float
     versions: dict[str, str]
@@ -112,6 +126,9 @@ class RunRecord(_Record):
     """All of `run.json` but what is derived from the rows when it is written."""
 
     format_version: int = FORMAT_VERSION
+    name: str | None = None
+    metadata: dict[str, JsonValue] = {}
+    """With `name`, the user's own labels. They are in no signature."""
     benchmark: Benchmark
     system: System
     provenance: Provenance
@@ -128,3 +145,32 @@ class Run:
 def data_hash(items: Iterable[Item]) -> str:
     """A digest of everything in a split that can change a score."""
     return digest([(*_ITEM_FIELDS(item), *_PROBLEM_FIELDS(item.problem)) for item in items])
+
+
+def _inputs_hash(items: Iterable[Item]) -> str:
+    """A digest of generated inputs: it changes exactly when a rule or a list changes one."""
+    return digest([(i.id, i.variant, *_PROBLEM_FIELDS(i.problem)) for i in items], length=12)
+
+
+def variants_hash(versions: Iterable[Item]) -> str:
+    return _inputs_hash(item for item in versions if item.variant not in (ORIGINAL, *CONTROLS))
+
+
+def controls_hash(versions: Iterable[Item]) -> str:
+    return _inputs_hash(item for item in versions if item.variant in CONTROLS)
+
+
+def items_as_scored(
+    items: Sequence[Item], benchmark: Benchmark, rows: Iterable[Row]
+) -> list[Item] | None:
+    """The split's items if they are the run's, be it that twins were then found by another rule."""
+    if data_hash(items) == benchmark.data:
+        return list(items)
+    then = {row.item: row for row in rows}
+    regrouped = [
+        replace(item, group=row.group, family=row.family, paired=row.paired)
+        for item in items
+        if (row := then.get(item.id))
+    ]
+    is_same = len(regrouped) == len(items) and data_hash(regrouped) == benchmark.data
+    return regrouped if is_same else None

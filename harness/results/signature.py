@@ -7,14 +7,25 @@ from harness.results.format import Benchmark, RunRecord, System, Training
 
 
 def signatures(record: RunRecord) -> dict[str, str]:
-    return {
-        "benchmark": benchmark_signature(record.benchmark),
-        "system": system_signature(record.system),
-    }
+    system = record.system
+    if record.format_version == 1:
+        # It cut a revision short, prefix and all.
+        system = system.model_copy(update={"revision": system.revision and system.revision[:12]})
+    return {"benchmark": benchmark_signature(record.benchmark), "system": system_signature(system)}
+
+
+def run_identity(record: RunRecord) -> str:
+    """Equal for two runs of one system on the same inputs, under the same labels."""
+    return digest(signatures(record), *filter(None, [record.name, record.metadata]), length=8)
+
+
+def short_revision(revision: str, length: int = 12) -> str:
+    """The start of the hash, after any `local-` or `memory-`."""
+    return revision[: revision.find("-") + 1 + length]
 
 
 def benchmark_signature(benchmark: Benchmark) -> str:
-    """Equal for two runs exactly when their scores may be compared."""
+    """Names the inputs of a run."""
     return _line(_benchmark_parts(benchmark))
 
 
@@ -27,7 +38,7 @@ def system_signature(system: System, method: str | None = None) -> str:
     return _line(
         {
             "model": system.model,
-            "revision": system.revision and system.revision[:12],
+            "revision": system.revision and short_revision(system.revision),
             "dtype": system.dtype,
             "method": ",".join(names),
             "trained": ",".join(dict.fromkeys(trained)) or None,
@@ -47,7 +58,7 @@ def benchmark_differences(one: Benchmark, other: Benchmark) -> list[str]:
     return [
         f"{name}: {ours[name]} against {theirs[name]}".replace(" None", " all")
         for name in ours
-        if ours[name] != theirs[name]
+        if ours[name] != theirs[name] and name != "controls"
     ]
 
 

@@ -32,6 +32,7 @@ class StoredRecord(RunRecord):
     rows: int
     rows_sha256: str
     summary: list[dict[str, JsonValue]]
+    """A copy of the scores, for other programs. Every figure is computed from the rows again."""
 
 
 def save_run(
@@ -98,6 +99,19 @@ def load_record(folder: Path) -> StoredRecord:
         if stored.signature != signatures(stored):
             raise ValueError("its signature does not match its contents")
     return stored
+
+
+def run_folders(path: Path) -> list[Path]:
+    """The stored runs in or under `path`."""
+    # Rows whose record is gone must be reported, not passed over.
+    folders = {f.parent for name in (RECORD_FILE, ROWS_FILE, PACKED_FILE) for f in path.rglob(name)}
+    visible = [f for f in folders if not any(p.startswith(".") for p in f.relative_to(path).parts)]
+    if not visible:
+        raise HarnessError(
+            f"There is no stored run in {path}. Name a folder that `harness eval --output` or "
+            "`harness leaderboard add` wrote."
+        )
+    return sorted(visible)
 
 
 def damaged(folder: Path, problem: str) -> HarnessError:

@@ -1,28 +1,24 @@
 """The Python entry point."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
-from datetime import datetime
-from itertools import count
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from harness.content.writing import check_new_folder, check_writable
+from harness.content.writing import check_new_file, check_new_folder
 from harness.errors import HarnessError
 from harness.methods.probe import Probe
 from harness.methods.probe_files import SavedProbe
 from harness.methods.registry import check_method_name
 from harness.models.distributed import is_main_process
 from harness.models.opening import open_model
+from harness.run.choosing import share_methods
 from harness.run.evaluation import Evaluation
 from harness.run.result import Result
 from harness.run.selection import open_task
 from harness.run.settings import Names, Settings, names, take_runtime
 from harness.schema import Task
-
-RUNS = Path("runs")
 
 
 def evaluate(
@@ -51,6 +47,9 @@ def evaluate(
     progress: bool = True,
     trust_remote_code: bool = False,
     server: str | None = None,
+    name: str | None = None,
+    metadata: Mapping[str, Any] | None = None,
+    save_probe: str | Path | None = None,
     output: str | Path | None = None,
 ) -> Result:
     """Evaluate a model on a task, as `harness eval` does.
@@ -62,73 +61,39 @@ def evaluate(
     options = dict(locals())
     if output is not None:
         check_new_folder(Path(output))
-    [evaluation] = _evaluations([model], [task], methods, options)
+    [evaluation] = plan_evaluations([model], [task], methods, options)
+    save = probe_saver(evaluation, Path(save_probe)) if save_probe else None
     result = evaluation.run()
     if output is not None and is_main_process():
         result.save(output)
+    if save:
+        save()
     return result
 
 
-def sweep(
-    models: Names,
-    tasks: Names,
-    methods: Names,
-    output: Path | None,
-    save_probe: Path | None,
-    **options: Any,
-) -> Iterator[tuple[Result, Path]]:
-    """Evaluate each model on each task, and yield each run with the folder that it is stored in."""
-    check_new_folder(output or _free_folder(RUNS, "run"))
-    queue = _evaluations(names(models) or [None], names(tasks), methods, options)
-    several = len(queue) > 1
-    if save_probe and several:
-        raise HarnessError("--save-probe takes one model and one task.")
-    save = _probe_saver(queue[0], save_probe) if save_probe else None
-    while queue:
-        # Taken off the queue, so that a model's weights are freed after its last task.
-        evaluation = queue.pop(0)
-        result = evaluation.run()
-        if is_main_process():
-            result.save(folder := _run_folder(evaluation, output, several))
-            yield result, folder
-    if save:
-        save()
-
-
-def _evaluations(
+def plan_evaluations(
     models: Sequence[Any],
     tasks: Sequence[str | Path | Task],
     methods: Names,
     options: dict[str, Any],
 ) -> list[Evaluation]:
+    """Each model on each task, all checked. Several models each get the methods that fit them."""
     settings, runtime, asked = Settings.among(options), take_runtime(options), names(methods)
     for method in asked:
         check_method_name(method)
     loaded = [open_task(task, settings) for task in tasks]
-    opened = (
+    opened = [
         None if m is None else open_model(m, runtime, options.get("tokenizer")) for m in models
-    )
+    ]
+    shares = share_methods(opened, asked, settings) if len(opened) > 1 else [(asked, settings)]
     return [
-        Evaluation(model, task, asked, settings, runtime) for model in opened for task in loaded
+        Evaluation(model, task, *share, runtime)
+        for model, share in zip(opened, shares, strict=True)
+        for task in loaded
     ]
 
 
-def _run_folder(evaluation: Evaluation, output: Path | None, several: bool) -> Path:
-    if output and not several:
-        return output
-    system = evaluation.model.identity.name if evaluation.model else "-".join(evaluation.methods)
-    name = re.sub(r"[^\w.+-]+", "-", f"{evaluation.task.name}-{Path(system).name}")[:100]
-    return _free_folder(
-        output or RUNS, name if output else f"{name}-{datetime.now():%Y%m%d-%H%M%S}"
-    )
-
-
-def _free_folder(parent: Path, name: str) -> Path:
-    candidates = (parent / (f"{name}-{number}" if number > 1 else name) for number in count(1))
-    return next(folder for folder in candidates if not folder.exists())
-
-
-def _probe_saver(evaluation: Evaluation, path: Path) -> Callable[[], None]:
+def probe_saver(evaluation: Evaluation, path: Path) -> Callable[[], None]:
     """Checks now that the run's first probe can be saved; the function returned saves it."""
     probes = ((n, m) for n, m in evaluation.methods.items() if isinstance(m, Probe))
     if (found := next(probes, None)) is None:
@@ -137,9 +102,7 @@ def _probe_saver(evaluation: Evaluation, path: Path) -> Callable[[], None]:
             "and --train-lang to train one where a published probe is the default."
         )
     name, method = found
-    if path.exists():
-        raise HarnessError(f"{path} already exists. Choose another name, or remove it.")
-    check_writable(path)
+    check_new_file(path)
 
     def save() -> None:
         plan, identity = evaluation.plan, method.model.identity

@@ -4,9 +4,21 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from time import perf_counter
 
+from harness.content.hashing import digest
 from harness.models.model import Model
 from harness.models.opening import Runtime
-from harness.results.format import Benchmark, MethodRecord, Row, Run, RunRecord, System, data_hash
+from harness.results.format import (
+    Benchmark,
+    MethodRecord,
+    Row,
+    Run,
+    RunRecord,
+    System,
+    controls_hash,
+    data_hash,
+    variants_hash,
+)
+from harness.results.signature import run_identity
 from harness.run.choosing import choose_methods, context_for
 from harness.run.folds import Fold, TrainingPlan, plan_training
 from harness.run.predicting import predict
@@ -14,6 +26,7 @@ from harness.run.provenance import provenance
 from harness.run.result import Result
 from harness.run.selection import (
     check_lengths,
+    fills_hash,
     languages,
     naming_items,
     scored_items,
@@ -22,7 +35,6 @@ from harness.run.selection import (
 from harness.run.settings import Settings
 from harness.schema import Item, Prediction, Task
 from harness.splits import overlapping_families
-from harness.variants import VARIANTS_VERSION
 
 Planner = Callable[[Task, Settings], TrainingPlan]
 
@@ -66,22 +78,30 @@ class Evaluation:
                 predictions, head_weights = predict(name, method, self.items, folds)
             records[name] = self.method_record(name, head_weights)
             columns.append(self.rows(name, predictions))
+        rows = tuple(row for by_method in zip(*columns, strict=True) for row in by_method)
+        return Result(Run(self._record(records, started), rows), self.task)
+
+    @cached_property
+    def identity(self) -> str:
+        """What `run_identity` will give for its run."""
+        return run_identity(self._record({name: self.method_record(name) for name in self.methods}))
+
+    def _record(self, methods: dict[str, MethodRecord], started: float = 0) -> RunRecord:
         options = {"task": self.task.source or self.task.name, "method": tuple(self.methods)}
-        origin = provenance(
-            "eval", self.model, self._runtime, options | self.settings.changed, started
-        )
-        record = RunRecord(
+        options |= self.settings.changed
+        return RunRecord(
+            name=self.settings.name,
+            metadata=dict(self.settings.metadata),
             benchmark=self.benchmark,
-            system=self.system(records),
-            provenance=origin,
+            system=self.system(methods),
+            provenance=provenance("eval", self.model, self._runtime, options, started),
             no_variants=self._no_variants,
-        )
-        return Result(
-            Run(record, tuple(row for rows in zip(*columns, strict=True) for row in rows))
         )
 
     def rows(self, name: str, predictions: Sequence[Prediction]) -> list[Row]:
-        seen = overlapping_families(self.task.items, self.methods[name].exposure.fingerprints)
+        method = self.methods[name]
+        seen = overlapping_families(self.task.items, method.exposure.fingerprints)
+        seen |= self.plan.seen if method.needs_training else set()
         return [
             _row(item, name, prediction, item.family in seen)
             for item, prediction in zip(self.items, predictions, strict=True)
@@ -91,11 +111,22 @@ class Evaluation:
         method = self.methods[name]
         training = method.exposure.training
         if method.needs_training:
-            training += (self.plan.description,)
-        track = "trained" if training and method.track == "zero-shot" else method.track
+            fitted_on = self.plan.description
+            if method.fills_slot:
+                data = digest(fitted_on.data, fills_hash(self.plan.pool))
+                fitted_on = fitted_on.model_copy(update={"data": data})
+            training += (fitted_on,)
         return MethodRecord(
-            track=track, settings=method.settings, training=training, head_weights=weights
+            track="trained" if training and method.track == "zero-shot" else method.track,
+            settings=method.settings,
+            training=training,
+            fills=self._fills if method.fills_slot else None,
+            head_weights=weights,
         )
+
+    @cached_property
+    def _fills(self) -> str:
+        return fills_hash(self.items)
 
     def system(self, methods: dict[str, MethodRecord]) -> System:
         if self.model is None:
@@ -103,7 +134,7 @@ class Evaluation:
         known = self.model.identity
         return System(model=known.name, revision=known.revision, dtype=known.dtype, methods=methods)
 
-    @property
+    @cached_property
     def benchmark(self) -> Benchmark:
         task, settings, langs = self.task, self.settings, languages(self.items)
         return Benchmark(
@@ -111,10 +142,11 @@ class Evaluation:
             version=task.version,
             split=task.split,
             data=data_hash(task.items),
-            variants=VARIANTS_VERSION if settings.variants else None,
+            variants=variants_hash(self.items) if settings.variants else None,
             seed=settings.seed,
             langs=None if set(langs) == set(languages(task.items)) else tuple(sorted(langs)),
             limit=settings.limit,
+            controls=controls_hash(self.items) if settings.controls else None,
         )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from harness.errors import HarnessError
-from harness.results.format import Training
+from harness.results.format import Training, data_hash
 from harness.run.selection import in_languages, languages
 from harness.run.settings import Settings
 from harness.schema import Item, Problem, Task
@@ -51,6 +51,11 @@ class TrainingPlan:
     related: Mapping[str, set[str]]
     """For a family of a separate source, its relatives' families in the test."""
 
+    @property
+    def seen(self) -> set[str]:
+        """The test's families that have a relative among the items trained on."""
+        return {family for item in self.pool for family in self.related.get(item.family, ())}
+
     def require(self, method: str, least: int, usable: Callable[[Problem], bool]) -> None:
         counts = (sum(usable(item.problem) for item in fold.train) for fold in self.folds)
         if (fewest := min(counts)) < least:
@@ -87,7 +92,8 @@ def plan_training(task: Task, settings: Settings, whole: bool = False) -> Traini
     if source is task and not in_folds:
         for family in {item.family for item in task.items}:
             related.setdefault(family, set()).add(family)
-    if not whole and (dropped := sum(item.family in related for item in pool)):
+    keeps_overlap = whole or (source is task and task.trains_on_twins)
+    if not keeps_overlap and (dropped := sum(item.family in related for item in pool)):
         pool = [item for item in pool if item.family not in related]
         _LOG.warning(
             "Left out %d training items that share a sentence, twin, group or family with %s.",
@@ -103,7 +109,9 @@ def plan_training(task: Task, settings: Settings, whole: bool = False) -> Traini
         folds, how = strict_folds(task.items, pool, settings.seed), f"{FOLDS} folds by family"
     else:
         folds, how = [Fold(pool, {item.id for item in task.items})], "training split"
-    description = Training(task=source.name, langs=trained_langs, items=len(pool), protocol=how)
+    description = Training(
+        task=source.name, langs=trained_langs, items=len(pool), protocol=how, data=data_hash(pool)
+    )
     return TrainingPlan(pool, folds, description, relatives, task.items, related)
 
 

@@ -1,75 +1,140 @@
 """Single problems with the reasons for their answers, from a stored run or from the user."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple, NoReturn
 
-from harness.errors import HarnessError
+from harness.errors import HarnessError, unknown
 from harness.methods.attention import is_located
 from harness.methods.base import Context, Method
-from harness.methods.catalogue import methods_for
+from harness.methods.catalogue import SUMMARIES, methods_for
 from harness.methods.probe_files import published_probes
 from harness.methods.registry import build_method, check_method_name
+from harness.models.model import Identity, Model
 from harness.models.opening import Runtime, open_model
-from harness.results.format import Row, RunRecord, data_hash
+from harness.models.queries import Kind
+from harness.results.format import Row, Run, System
+from harness.run.choosing import context_for
 from harness.run.evaluation import Evaluation
-from harness.run.folds import TooLittleTraining
+from harness.run.folds import TooLittleTraining, plan_training
 from harness.run.provenance import pinned_name
-from harness.run.selection import with_versions
+from harness.run.selection import fills_hash, versions_of
 from harness.run.settings import Names, Settings, names, take_runtime
-from harness.schema import Item, Problem, Task
-from harness.tasks import load_task
-from harness.variants import VARIANTS_VERSION
+from harness.schema import ORIGINAL, Item, Problem, Task, language_code
 
 
-def task_of(record: RunRecord, source: str | None = None) -> Task:
-    """The task that the run scored, refused if its data has changed since."""
-    benchmark = record.benchmark
-    source = source or record.provenance.task_source or benchmark.task
-    task = load_task(source, benchmark.split)
-    if data_hash(task.items) != benchmark.data:
+class Answer(NamedTuple):
+    row: Row
+    problem: Problem | None
+    """None for a variant that today's rules no longer make."""
+    texts: list[str]
+    """Exactly what the model read."""
+    explanation: list[str]
+
+
+def item_rows(run: Run, wanted: str) -> list[Row]:
+    """The rows of one item, and then those of its twins."""
+    groups = {(row.lang, row.group) for row in run.rows if row.item == wanted}
+    if not groups:
         raise HarnessError(
-            f"{source} no longer holds the data that this run scored. Name that data with --task."
+            f"The run has no item {wanted!r}. Its ids look like {run.rows[0].item!r}."
         )
-    return task
+    rows = [row for row in run.rows if (row.lang, row.group) in groups]
+    return sorted(rows, key=lambda row: row.item != wanted)
 
 
-def versions_of(item: Item, record: RunRecord) -> dict[str, Problem]:
-    """The item's problem under each variant name that today's rules can reproduce."""
-    same_rules = record.benchmark.variants == VARIANTS_VERSION
-    versions, _ = with_versions([item], record.benchmark.seed, same_rules, controls=True)
-    return {version.variant: version.problem for version in versions}
+def missed_rows(run: Run, langs: Sequence[str], tags: Sequence[str]) -> list[Row]:
+    """The wrong answers and abstentions on items in any of `langs` that have all of `tags`."""
+    langs = [language_code(lang) for lang in langs]
+    present = {"language": {r.lang for r in run.rows}, "tag": {t for r in run.rows for t in r.tags}}
+    for (kind, known), asked in zip(present.items(), (langs, tags), strict=True):
+        if strangers := set(asked) - known:
+            raise unknown(f"{kind} for this run:", min(strangers), sorted(known))
+    missed = (r for r in run.rows if r.variant == ORIGINAL and r.answer and r.choice != r.answer)
+    return [r for r in missed if r.lang in (langs or [r.lang]) and set(tags) <= set(r.tags)]
 
 
-def explanation(
-    record: RunRecord, name: str, problem: Problem, context: Context, facts: bool
-) -> list[str]:
-    """The scored tokens or the derivation, if the method can be rebuilt just as it was."""
-    system, stored = record.system, record.system.methods[name]
-    fitted_in_run = any(training.protocol != "fine-tuned" for training in stored.training)
-    if fitted_in_run or stored.track == "control":
-        return []
-    try:
-        if name != "kb" and system.model and system.revision:
-            if system.dtype is None or system.revision.startswith("memory-"):
-                return ["(No details: the model was a server's, or was passed in from Python.)"]
+def inspect_item(
+    run: Run, task: Task, wanted: str, context: Context, facts: bool
+) -> Iterator[Answer]:
+    """Each method's answer to each version of a stored item, and to its twins as written."""
+    rows = [r for r in item_rows(run, wanted) if r.item == wanted or r.variant == ORIGINAL]
+    versions = versions_of(run, task)
+    problems = {(item.id, item.variant): item.problem for item in versions}
+    context = replace(context, model=_reopened(run.record.system), seed=run.record.benchmark.seed)
+    rebuilt: dict[str, Method | str] = {}
+    for name, stored in run.record.system.methods.items():
+        try:
+            rebuilt[name] = _rebuilt(run, name, task, wanted, context)
+            if stored.fills and stored.fills != fills_hash(versions):
+                rebuilt[name] = "The rules of grammar have changed since the run."
+        except HarnessError as error:
+            rebuilt[name] = str(error)
+    for row in rows:
+        problem, method = problems.get((row.item, row.variant)), rebuilt[row.method]
+        is_main, texts, lines = (row.item, row.variant) == (wanted, ORIGINAL), [], []
+        try:
+            if isinstance(method, str):
+                raise HarnessError(method)
+            if problem:
+                texts = method.texts(problem)
+                lines = _explained(method, problem, context, facts) if is_main else []
+            if is_main and method.fills_slot and not run.record.system.methods[row.method].fills:
+                lines.append("(The run does not record its fills. These are by today's rules.)")
+        except HarnessError as error:
+            lines = [f"(No details: {error})"] * is_main
+        yield Answer(row, problem, texts, lines)
+
+
+def _reopened(system: System) -> Model | None:
+    """The run's model or, failing that, a stand-in with which texts can be made but not scored."""
+    if not (system.model and system.revision):
+        return None
+    cause = "The model was a server's, or was passed in from Python."
+    if system.dtype and not system.revision.startswith("memory-"):
+        try:
             model = open_model(pinned_name(system.model, system.revision), Runtime(system.dtype))
-            if model.identity.revision != system.revision:
-                return ["(No details: the model's files have changed since the run.)"]
-            context = replace(context, model=model)
-        method = build_method(name, context)
-        if method.settings != stored.settings:
-            return [
-                "(No details: the rules or the parser differ. Give the run's --kb and --parser.)"
-            ]
-        return _explained(method, problem, context, facts)
-    except HarnessError as error:
-        return [f"(No details: {error})"]
+            if model.identity.revision == system.revision:
+                return model
+            cause = "The model's files have changed since the run."
+        except HarnessError as error:
+            cause = str(error)
+
+    def refuse() -> NoReturn:
+        raise HarnessError(cause)
+
+    kinds = (SUMMARIES.get(name.removeprefix("kb+"), (None,))[0] for name in system.methods)
+    kind: Kind = next((each for each in kinds if each), "encoder")
+    return Model(Identity(system.model, system.revision, kind, system.dtype), refuse, cache=False)
+
+
+def _rebuilt(run: Run, name: str, task: Task, item: str, context: Context) -> Method:
+    """The method as it answered `item`. A probe's texts are known without fitting it."""
+    stored, options = run.record.system.methods[name], run.record.provenance.options
+    settings = replace(Settings.among(options), seed=context.seed)
+    if "probe" in stored.settings and context.model:
+        context = replace(context, probes=context_for(context.model, task, settings, True).probes)
+    method = build_method(name, replace(context, shots=settings.shots))
+    if (
+        stored.track == "knowledge"
+        and not context.solver.settings.items() <= stored.settings.items()
+    ):
+        raise HarnessError("The rules or the parser differ. Give the run's --kb and --parser.")
+    if not stored.settings.get("shots"):
+        return method
+    if (
+        options
+        and (plan := plan_training(task, settings)).description.items == stored.training[-1].items
+    ):
+        fitted = method.fit(next(fold.train for fold in plan.folds if item in fold.test))
+        if isinstance(fitted, Method):
+            return fitted
+    raise HarnessError("The run's examples cannot be drawn again.")
 
 
 def resolve_problem(
     problem: Problem, model: str, methods: Names, facts: bool, **options: Any
-) -> Iterator[tuple[Row, list[str]]]:
+) -> Iterator[Answer]:
     """Each method's answer and its explanation. `options` are those of `evaluate`."""
     settings = Settings.among(options | {"variants": False})
     runtime, asked = take_runtime(options | {"progress": False}), names(methods)
@@ -92,7 +157,9 @@ def resolve_problem(
             "--save-probe` wrote, or use a method that needs no training, such as mlm."
         ) from error
     for row in evaluation.run().run.rows:
-        yield row, _explained(evaluation.methods[row.method], problem, evaluation.context, facts)
+        method = evaluation.methods[row.method]
+        lines = _explained(method, problem, evaluation.context, facts)
+        yield Answer(row, problem, method.texts(problem), lines)
 
 
 def _explained(method: Method, problem: Problem, context: Context, facts: bool) -> list[str]:

@@ -1,5 +1,6 @@
 """Where a run came from, and the command that gives it again."""
 
+import json
 import platform
 import shlex
 from collections.abc import Mapping
@@ -8,6 +9,7 @@ from importlib.metadata import version
 from time import perf_counter
 from typing import Any
 
+from harness.content.writing import to_json
 from harness.models.model import Model
 from harness.models.opening import Runtime
 from harness.results.format import Provenance
@@ -29,12 +31,16 @@ def provenance(
         option = name.replace("_", "-")
         if isinstance(value, bool):
             words.append(f"--{option}" if value else f"--no-{option}")
+        elif isinstance(value, tuple) and isinstance(value[0], tuple):
+            for key, entry in value:
+                words += [f"--{option}", f"{key}={to_json(entry).strip()}"]
         else:
             words += [f"--{option}", ",".join(value) if isinstance(value, tuple) else str(value)]
     return Provenance(
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         command=shlex.join(words),
         task_source=options["task"],
+        options=json.loads(to_json(options)),
         device=None if model is None else model.device or "cache",
         seconds=round(perf_counter() - started, 1),
         versions={"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES},

@@ -6,14 +6,16 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from harness.content.hashing import digest
 from harness.errors import HarnessError, unknown
 from harness.models.model import Model
 from harness.models.queries import UnusableText, made_from
+from harness.results.format import Run, controls_hash, items_as_scored, variants_hash
 from harness.run.settings import Settings
-from harness.schema import Item, Problem, Task, language_code
+from harness.schema import BLANK, CONTROLS, ORIGINAL, Item, Problem, Task, language_code
 from harness.splits import limit_items
 from harness.tasks import load_task
-from harness.variants import control_variants, make_variants
+from harness.variants import control_variants, fill, make_variants
 
 
 def open_task(task: str | Path | Task, settings: Settings) -> Task:
@@ -57,6 +59,44 @@ def with_versions(
         if controls:
             versions += control_variants(item)
     return versions, dict(reasons.most_common())
+
+
+def task_of(run: Run, source: str | Path | Task | None = None) -> Task:
+    """The task that a stored run scored, refused if its data has changed since."""
+    benchmark, origin = run.record.benchmark, run.record.provenance
+    source = source or origin.task_source or benchmark.task
+    task = open_task(source, replace(Settings.among(origin.options), split=benchmark.split))
+    if (items := items_as_scored(task.items, benchmark, run.rows)) is None:
+        raise HarnessError(
+            f"{task.source or task.name} no longer holds the data that this run scored (version "
+            f"{benchmark.version}). Name that data with --task."
+        )
+    return replace(task, items=tuple(items))
+
+
+def versions_of(run: Run, task: Task) -> list[Item]:
+    """A stored run's items, and those of their versions that today's rules make just the same."""
+    benchmark = run.record.benchmark
+    scored = scored_items(task, benchmark.langs or (), benchmark.limit)
+    made, _ = with_versions(
+        scored, benchmark.seed, bool(benchmark.variants), bool(benchmark.controls)
+    )
+    same_variants, same_controls = (
+        variants_hash(made) == benchmark.variants,
+        controls_hash(made) == benchmark.controls,
+    )
+    return [
+        item
+        for item in made
+        if item.variant == ORIGINAL
+        or (same_controls if item.variant in CONTROLS else same_variants)
+    ]
+
+
+def fills_hash(items: Iterable[Item]) -> str:
+    """A digest of what the rules of grammar make of the slots. A `_` needs no rules."""
+    marked = (item.problem for item in items if item.problem.pronoun != BLANK)
+    return digest([fill(problem, index) for problem in marked for index in (0, 1)], length=12)
 
 
 def check_lengths(model: Model, scored: Sequence[Item], training: Sequence[Item]) -> None:

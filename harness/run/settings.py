@@ -1,10 +1,14 @@
 """The choices that define an evaluation, apart from its model, task and methods."""
 
+import json
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Self
+
+from pydantic import JsonValue
+from pydantic_core import from_json
 
 from harness.errors import HarnessError
 from harness.models.opening import Runtime
@@ -18,6 +22,27 @@ def names(value: Names) -> tuple[str, ...]:
         value = [value] if os.path.exists(value) else value.split(",")  # noqa: PTH110
     entries = [value] if isinstance(value, Path) else value or ()
     return tuple(dict.fromkeys(name for entry in entries if (name := str(entry).strip())))
+
+
+def assignments(option: str, given: Any) -> dict[str, JsonValue]:
+    """From a mapping, or from texts such as `step=100`, whose values are JSON where they can be."""
+    if isinstance(given, Mapping) or not all(isinstance(text, str) for text in given):
+        try:
+            # A training loop's step and loss are often NumPy's or torch's numbers.
+            text = json.dumps(dict(given), allow_nan=False, default=lambda number: number.item())
+            return dict(from_json(text))
+        except (AttributeError, TypeError, ValueError, RuntimeError) as error:
+            raise HarnessError(f"{option} must hold what JSON can: {error}.") from error
+    values: dict[str, JsonValue] = {}
+    for text in [given] if isinstance(given, str) else given:
+        key, is_assigned, value = text.partition("=")
+        if not (key and is_assigned):
+            raise HarnessError(f"Write --{option} as KEY=VALUE, not as {text!r}.")
+        try:
+            values[key] = from_json(value, allow_inf_nan=False)
+        except (TypeError, ValueError):
+            values[key] = value
+    return assignments(option, values)
 
 
 @dataclass(frozen=True)
@@ -37,20 +62,21 @@ class Settings:
     probe: str | None = None
     parser: str = "stanza"
     kb: tuple[str, ...] = ()
+    name: str | None = None
+    metadata: tuple[tuple[str, JsonValue], ...] = ()
 
     @classmethod
     def among(cls, options: Mapping[str, Any]) -> Self:
         """The settings among a call's arguments, which may be paths and lists in any form."""
-        given = {f: options[f.name] for f in fields(cls) if options.get(f.name) is not None}
-        plain: dict[str, Any] = {
-            f.name: names(value)
-            if f.default == ()
-            else str(value)
-            if isinstance(value, Path)
-            else value
-            for f, value in given.items()
-        }
-        return cls(**plain)
+        given = {f.name: options[f.name] for f in fields(cls) if options.get(f.name) is not None}
+        for name, value in given.items():
+            if name == "metadata":
+                given[name] = tuple(assignments("metadata", value).items())
+            elif getattr(cls, name) == ():
+                given[name] = names(value)
+            elif isinstance(value, Path):
+                given[name] = str(value)
+        return cls(**given)
 
     @property
     def changed(self) -> dict[str, Any]:
@@ -67,6 +93,8 @@ class Settings:
         for name, least in (("limit", 1), ("train_limit", 1), ("shots", 0), ("seed", 0)):
             if (value := getattr(self, name)) is not None and value < least:
                 raise HarnessError(f"{name} must be at least {least}, not {value}.")
+        if self.name is not None and not (self.name.strip() and self.name.isprintable()):
+            raise HarnessError(f"name must be a line of text, not {self.name!r}.")
 
 
 def take_runtime(options: dict[str, Any]) -> Runtime:

@@ -7,7 +7,7 @@ import numpy as np
 
 from harness.errors import HarnessError, unknown
 from harness.results.columns import to_columns
-from harness.results.format import Run
+from harness.results.format import NUMBERED_VARIANTS, Run
 from harness.results.signature import benchmark_differences
 from harness.scoring.intervals import Interval
 from harness.scoring.outcomes import Flags, Integers, Outcomes, item_outcomes
@@ -56,7 +56,15 @@ def compare_runs(
     a: Run, b: Run, methods: Sequence[str] = (), against: str | None = None, robust: bool = False
 ) -> list[Comparison]:
     """Compare accuracy, or robust accuracy on the items that have variants."""
-    if differences := benchmark_differences(a.record.benchmark, b.record.benchmark):
+    ours, theirs = a.record.benchmark, b.record.benchmark
+    if (
+        not robust
+        and ours.variants
+        and theirs.variants
+        and NUMBERED_VARIANTS in (ours.variants, theirs.variants)
+    ):
+        theirs = theirs.model_copy(update={"variants": ours.variants})
+    if differences := benchmark_differences(ours, theirs):
         raise HarnessError(
             f"The runs have different benchmark signatures ({'; '.join(differences)}). "
             "Evaluate one again with the other's task and options."
@@ -89,7 +97,7 @@ def _method_pairs(
 
 
 def _compare(run_a: Run, method_a: str, run_b: Run, method_b: str, robust: bool) -> Comparison:
-    a, b = _aligned(_outcomes(run_a, method_a), _outcomes(run_b, method_b))
+    a, b = _aligned(_outcomes(run_a, method_a), _outcomes(run_b, method_b), robust)
     seen = a.seen | b.seen
     kept = ~seen & (a.answer > 0) & (a.versions > (1 if robust else 0))
     if not kept.any():
@@ -124,11 +132,11 @@ def _outcomes(run: Run, method: str) -> Outcomes:
     return item_outcomes(to_columns(rows))
 
 
-def _aligned(a: Outcomes, b: Outcomes) -> tuple[Outcomes, Outcomes]:
+def _aligned(a: Outcomes, b: Outcomes, robust: bool) -> tuple[Outcomes, Outcomes]:
     position = {item: index for index, item in enumerate(b.item)}
     if len(a) == len(b) == len(position) and set(a.item) == set(position):
         b = b[np.array([position[item] for item in a.item], dtype=np.intp)]
-        if (a.answer == b.answer).all() and (a.versions == b.versions).all():
+        if (a.answer == b.answer).all() and (not robust or (a.versions == b.versions).all()):
             return a, b
     raise HarnessError(
         "The runs have one benchmark signature, but not the same items, variants and answers. "

@@ -1,6 +1,7 @@
 """Confidence intervals for items that come in families."""
 
 import math
+from collections.abc import Sequence
 from statistics import NormalDist
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import ArrayLike
 
 Interval = tuple[float, float]
 
+CHANCE = 0.5
 Z95 = NormalDist().inv_cdf(0.975)
 
 
@@ -25,6 +27,10 @@ def interval(correct: ArrayLike, families: ArrayLike) -> Interval:
     variance = count / (count - 1) * float(np.square(hits - accuracy * sizes).sum()) / n**2
     design_effect = variance / (accuracy * (1 - accuracy) / (n - 1))
     return _wilson(accuracy, n / max(1.0, design_effect))
+
+
+def includes_chance(bounds: Sequence[float] | None) -> bool:
+    return bounds is not None and bounds[0] <= CHANCE <= bounds[1]
 
 
 def _wilson(share: float, n: float) -> Interval:

@@ -33,6 +33,7 @@ class Outcomes:
     versions: Integers
     """The original and its variants, without the control inputs."""
     robust: Flags
+    first_correct: Flags
     first_robust: Flags
     """Whether choosing the candidate mentioned first is right in every version."""
     switched: Flags
@@ -89,6 +90,7 @@ def item_outcomes(columns: Columns) -> Outcomes:
         correct=correct,
         versions=count(version),
         robust=count(version & ~right) == 0,
+        first_correct=(first == answer)[original],
         first_robust=count(version & (first != answer)) == 0,
         switched=count(switch) > 0,
         # The answer moves with the switch, so following it means being right twice or wrong twice.

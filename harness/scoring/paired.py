@@ -1,6 +1,7 @@
 """Whether two systems differ on the same items, given that relatives are not independent."""
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -47,6 +48,13 @@ def difference_interval(leads: ArrayLike, sizes: ArrayLike) -> Interval:
     centre = float(weight @ lead) / n
     reach = Z95 * math.sqrt(weight @ np.square(lead - centre * size)) / n
     return max(-1.0, centre - reach), min(1.0, centre + reach)
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's step-down correction, which bounds the chance of any false finding among the tests."""
+    order = np.argsort(p_values, kind="stable")
+    stepped = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1))
+    return [min(1.0, float(p)) for p in stepped[np.argsort(order)]]
 
 
 def shared_ranks(hits: ArrayLike) -> list[int]:

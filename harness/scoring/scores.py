@@ -9,12 +9,14 @@ from numpy.typing import NDArray
 
 from harness.results.columns import of_method, to_columns
 from harness.results.format import Row, Run
-from harness.scoring.intervals import Interval, interval
+from harness.scoring.intervals import Interval, includes_chance, interval
 from harness.scoring.outcomes import Outcomes, item_outcomes
 
 ALL = "all"
 UNSEEN = "unseen"
 SEEN = "seen-in-training"
+FULL_COVERAGE = 0.98
+"""Below this, a table says that a method abstains."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,12 @@ class Score:
     no_candidates_coverage: float | None = None
     partial_sentence_accuracy: float | None = None
     partial_sentence_coverage: float | None = None
+    robust_pair_accuracy: float | None = None
+    n_robust_pairs: int = 0
+
+    @property
+    def at_chance(self) -> bool:
+        return includes_chance(self.ci95)
 
 
 def score_run(run: Run) -> list[Score]:
@@ -109,7 +117,10 @@ def _figures(outcomes: Outcomes, method: str, lang: str) -> Score:
         return Score(method, lang, len(outcomes), coverage=coverage, ties=ties)
     items = outcomes if labelled.all() else outcomes[labelled]
     answered, varied = items.choice > 0, items.versions > 1
-    pairs = _pairs_right(items)
+    pairs = _twins_with(items, items.correct) == 2
+    # Only where the answer moves between the twins can no rule of position get both right.
+    testing = (_twins_with(items, varied) == 2) & (_twins_with(items, items.first_correct) == 1)
+    robust_pairs = _twins_with(items, items.robust)[testing] == 2
     no_candidates, partial_sentence = items.has_control.T
     return Score(
         method,
@@ -133,15 +144,16 @@ def _figures(outcomes: Outcomes, method: str, lang: str) -> Score:
         no_candidates_coverage=_mean(items.control_answered[no_candidates, 0]),
         partial_sentence_accuracy=_mean(items.control_correct[partial_sentence, 1]),
         partial_sentence_coverage=_mean(items.control_answered[partial_sentence, 1]),
+        robust_pair_accuracy=_mean(robust_pairs),
+        n_robust_pairs=len(robust_pairs),
     )
 
 
-def _pairs_right(items: Outcomes) -> NDArray[np.bool_]:
-    """For each pair with both twins present, whether both are right."""
+def _twins_with(items: Outcomes, quality: NDArray[np.bool_]) -> NDArray[Any]:
+    """For each pair with both twins present, how many have the quality."""
     paired = items.pair >= 0
     pair = items.pair[paired]
-    right: NDArray[np.bool_] = np.bincount(pair, items.correct[paired])[np.bincount(pair) == 2] == 2
-    return right
+    return np.compress(np.bincount(pair) == 2, np.bincount(pair, quality[paired]))
 
 
 def _mean(values: NDArray[Any]) -> float | None:

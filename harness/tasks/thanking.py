@@ -39,7 +39,8 @@ def load_thanking(manifest: Manifest, split: str) -> Task:
         replace(item, tags=(TWIN_IN_POOL,)) if item.group in pool_groups else item
         for item in select({row["test"] for row in tables[split]})
     ]
-    return manifest.task(split, tested, lambda: mark_pairs(select(training[split])))
+    task = manifest.task(split, tested, lambda: mark_pairs(select(training[split])))
+    return replace(task, trains_on_twins=split == "ex1")
 
 
 def _item(row: dict[str, str], id: str, group: str) -> Item:

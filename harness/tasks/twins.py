@@ -5,10 +5,9 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice, pairwise
 
-from harness.normalising import letters, words
+from harness.normalising import is_unspaced, letters, words
 from harness.schema import Item, Problem
 from harness.splits import fingerprint
-from harness.variants.words import is_unspaced
 
 _MIN_OVERLAP = 0.5
 # Bounds the work when thousands of rows share their two candidates.

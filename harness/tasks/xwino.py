@@ -16,6 +16,10 @@ _LONG_PRONOUN = "pronoun_span_too_long"
 _LONG_CANDIDATE = "candidate_range_too_long"
 _REPAIRABLE = {_LONG_PRONOUN, _LONG_CANDIDATE}
 _UNSAFE_NAMES = ("two", "plain")
+# The Japanese `train` and `test` rows translate Rahman and Ng's set, which XWINO calls `wsc_naive`.
+_SOURCES = {"original": "wsc", "superglue": "superglue"} | dict.fromkeys(
+    ("wsc_naive", "train", "test"), "rahman-ng"
+)
 _BARE_PRONOUN = re.compile(r"彼女?|\w+")
 
 
@@ -23,7 +27,7 @@ def load_xwino(manifest: Manifest, split: str) -> Task:
     lines = manifest.download("dataset.tsv").read_text("utf-8").removesuffix("\n").split("\n")
     items = []
     for line, notes in zip(lines, _annotations(), strict=True):
-        problem, answer = parse_row(line.split("\t"))
+        problem, answer = parse_row(cells := line.split("\t"))
         flags = _flags(notes)
         if split == "clean":
             if _is_defective(notes):
@@ -36,7 +40,7 @@ def load_xwino(manifest: Manifest, split: str) -> Task:
                 answer,
                 notes["twin_group"],
                 notes["family"],
-                tags=tuple(flag.replace("_", "-") for flag in flags),
+                tags=(*_kind_tags(cells[1], notes), *(flag.replace("_", "-") for flag in flags)),
                 switching=_switching(notes),
             )
         )
@@ -81,6 +85,10 @@ def parse_row(cells: Sequence[str]) -> tuple[Problem, Choice]:
 def _annotations() -> list[dict[str, str]]:
     with bundled("tasks", "xwino", "annotations.tsv").open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file, delimiter="\t"))
+
+
+def _kind_tags(source: str, notes: dict[str, str]) -> tuple[str, str]:
+    return f"source-{_SOURCES[source.partition('.')[0]]}", "names" if notes["names"] else "nouns"
 
 
 def _flags(notes: dict[str, str]) -> tuple[str, ...]:

@@ -4,10 +4,9 @@ from harness.variants.controls import control_variants
 from harness.variants.filling import fill
 from harness.variants.grammars.base import Filled
 from harness.variants.mentions import locate
-from harness.variants.robust import VARIANTS_VERSION, Variants, make_variants
+from harness.variants.robust import Variants, make_variants
 
 __all__ = [
-    "VARIANTS_VERSION",
     "Filled",
     "Variants",
     "control_variants",

@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
+from harness.normalising import is_unspaced
 from harness.schema import BLANK, Problem, Span
 from harness.variants.grammars import grammar_of
 from harness.variants.grammars.base import UNGRAMMATICAL, Filled
 from harness.variants.language import language
-from harness.variants.words import capitalised, fold, is_unspaced
+from harness.variants.words import capitalised, fold
 
 NO_LANGUAGE_FILE = "no-language-file"
 

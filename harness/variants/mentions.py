@@ -1,9 +1,10 @@
 """Where the text mentions a candidate."""
 
+from harness.normalising import is_unspaced
 from harness.schema import Span
 from harness.variants.grammars import grammar_of
 from harness.variants.grammars.base import Grammar
-from harness.variants.words import fold, is_unspaced
+from harness.variants.words import fold
 
 
 def locate(

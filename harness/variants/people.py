@@ -3,20 +3,14 @@
 import re
 from typing import NamedTuple
 
+from harness.normalising import is_unspaced
 from harness.schema import BLANK, Problem, Span
 from harness.variants.filling import pronoun_span
 from harness.variants.grammars.base import Grammar, Name
 from harness.variants.language import Gender
 from harness.variants.mentions import outside
 from harness.variants.refusals import Reason, Refusal
-from harness.variants.words import (
-    fold,
-    is_unspaced,
-    looks_like_name,
-    occurrences,
-    starts_sentence,
-    word_before,
-)
+from harness.variants.words import fold, looks_like_name, occurrences, starts_sentence, word_before
 
 _BEFORE = re.compile(r"(?<!\w)(?P<word>[^\W\d_]{2,20})(?P<gap>\. |[ -])\Z")
 _AFTER = re.compile(r"[ -](?P<word>[^\W\d_]{2,})")

@@ -11,9 +11,6 @@ from harness.variants.nouns import switch_phrases
 from harness.variants.people import Person, find_people
 from harness.variants.refusals import Reason, Refusal
 
-VARIANTS_VERSION = "1"
-"""Part of a run's signature. Raise it when a rule or a list changes any variant."""
-
 
 class Variants(NamedTuple):
     items: tuple[Item, ...]

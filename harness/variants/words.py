@@ -4,13 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from harness.normalising import is_unspaced
 from harness.schema import Span
 
-# Thai, Lao, Tibetan, Myanmar, Khmer, kana and Han have no spaces; Hangul attaches its particles.
-_UNSPACED = re.compile(
-    "[\u0e00-\u109f\u1780-\u17ff\u3005-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
-    "\uff66-\uff9f\U00020000-\U0003ffff]"
-)
 _KATAKANA = re.compile("[ァ-ヺー]{2}")
 _KATAKANA_NAME = re.compile("[ァ-ヺー・]+")
 _WORD = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
@@ -18,11 +14,6 @@ _LEAD = re.compile(rf"{_WORD.pattern}(?:['’]\s*|\s+)\Z")
 _NEXT = re.compile(rf"\s*({_WORD.pattern})")
 _LONGEST_WORD = 40
 _OPENERS = " \t\r\n\u00a0\"'“”«»„(—–"
-
-
-def is_unspaced(text: str) -> bool:
-    """Whether the text has a script in which spaces do not mark the edges of words."""
-    return bool(_UNSPACED.search(text))
 
 
 def is_edge(text: str, position: int) -> bool:

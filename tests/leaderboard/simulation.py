@@ -3,10 +3,10 @@
 import random
 from dataclasses import asdict
 
-from harness.results.format import Row, data_hash
+from harness.results.format import Row, data_hash, variants_hash
 from harness.results.store import save_run
 from harness.scoring import score_run
-from harness.variants import VARIANTS_VERSION, make_variants
+from harness.variants import make_variants
 from tests.results.synthetic import make_run
 
 
@@ -17,7 +17,6 @@ class Simulator:
             "version": task.version,
             "split": task.split,
             "data": data_hash(task.items),
-            "variants": VARIANTS_VERSION if variants else None,
             "seed": seed,
         }
         self.items = [
@@ -25,6 +24,7 @@ class Simulator:
             for item in task.items
             for version in (item, *(make_variants(item, seed).items if variants else ()))
         ]
+        self.benchmark["variants"] = variants_hash(self.items) if variants else None
 
     def rows(self, skills, seed=0):
         """Each method is right with the chance in `skills`, and mostly alike on variants."""

@@ -72,10 +72,10 @@ def test_no_label_of_a_fold_chooses_the_heads_that_score_it(planted, task, monke
     chosen = []
 
     def spying(method):
-        def spy(self, design, heads=(), *rest):
+        def spy(self, design, heads=(), *rest, **options):
             if heads:
                 chosen[-1].append([each.tolist() for each in heads])
-            return method(self, design, heads, *rest)
+            return method(self, design, heads, *rest, **options)
 
         return spy
 

@@ -100,7 +100,7 @@ def test_winogrande_dev_trains_on_train():
 
 
 def test_thanking_pool_holds_no_test_sentence():
-    pool = load_task("thanking")
+    pool = load_task("thanking", "dev")
     summary = (pool.split, len(pool.items))
     assert summary == ("dev", 111)
     from_pairs = {id for id in ids(pool.items) if not id.startswith("u")}
@@ -121,7 +121,7 @@ def test_thanking_pool_holds_no_test_sentence():
 
 
 def test_lending_halves_are_apart_and_free_of_thanking():
-    dev, test = load_task("lending").items, load_task("lending", "test").items
+    dev, test = load_task("lending", "dev").items, load_task("lending", "test").items
     sizes, shared = (len(dev), len(test)), groups(dev) & groups(test)
     assert (sizes, shared) == ((127, 124), set())
     texts = {item.id: item.problem.text.lower() for item in dev + test}

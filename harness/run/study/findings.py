@@ -1,11 +1,12 @@
 """What a study gives back."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from statistics import fmean, stdev
 from typing import TYPE_CHECKING, Any
 
 from harness.errors import unknown
+from harness.run.result import Result
 from harness.scoring import ALL, Score
 
 if TYPE_CHECKING:
@@ -32,6 +33,8 @@ class Study:
     scores: list[StudyScore]
     details: dict[str, Any]
     """The signature, the protocol and its leaks; for `heads`, the rankings and weights too."""
+    runs: dict[str, Result] = field(default_factory=dict)
+    """For a strict transfer study, the run behind each `train_lang`."""
 
     def score(
         self, lang: str = ALL, *, train_lang: str | None = None, method: str | None = None

@@ -101,6 +101,7 @@ def _methods(
         for (choice, drawn), k in product(ways.items(), counts):
             fits = [fit(plan, [heads[:k] for heads in rankings]) for rankings in drawn]
             yield f"{family}-{choice}{k}", fits
+    yield "mas-vote", [sweep.mas(plan, votes=True)]
     for pooling, direction, penalty in product(_POOLINGS, _DIRECTIONS, ("l2", "l1")):
         view = _DIRECTIONS[direction], _POOLINGS[pooling]
         yield (
@@ -113,7 +114,7 @@ def _scores(
     sweep: HeadSweep, plan: TrainingPlan, method: str, fits: list[list[Fit]]
 ) -> list[StudyScore]:
     scores = over_draws([over_resamples(sweep.scores(method, plan, draw)) for draw in fits])
-    untrained = method == "mas" or method.startswith("mas-random")
+    untrained = method in ("mas", "mas-vote") or method.startswith("mas-random")
     if untrained or "-shared" in method:
         # The shared heads were chosen with every language, so none is unseen.
         scores = [score for score in scores if score.lang != UNSEEN]

@@ -105,12 +105,15 @@ class HeadSweep:
             fits.append(Fit(leads, weights))
         return fits
 
-    def mas(self, plan: TrainingPlan, heads: Sequence[Heads] = ()) -> list[Fit]:
-        fits = []
+    def mas(
+        self, plan: TrainingPlan, heads: Sequence[Heads] = (), votes: bool = False
+    ) -> list[Fit]:
+        """The authors' protocol counts votes, as their code does."""
+        fits, votes = [], votes or isinstance(plan, Resamples)
         for number, (_, test) in enumerate(self._folds[plan]):
             voters = self._mas[..., heads[number] if heads else slice(None)][test]
             leads = right_minus_wrong(
-                mas_scores(voters)[..., None], [self._items[row] for row in test]
+                mas_scores(voters, votes)[..., None], [self._items[row] for row in test]
             )
             fits.append(Fit(leads[:, 0], np.ones(voters.shape[-1])))
         return fits

@@ -22,11 +22,13 @@ def transfer_study(setup: Setup, method: str) -> Study:
             f"{method} is not trained, so it has nothing to transfer. Score it with harness "
             "eval, or use a trained method such as probe or probe-top5."
         )
+    results = {}
     if setup.protocol == "paper":
         sweep = HeadSweep(setup.model, list(each.values()))
         repeats = {n: sweep.scores(method, e.plan, sweep.probe(e.plan)) for n, e in each.items()}
     else:
-        repeats = {name: [evaluation.run().scores] for name, evaluation in each.items()}
+        results = {name: evaluation.run() for name, evaluation in each.items()}
+        repeats = {name: [result.scores] for name, result in results.items()}
 
     scores = []
     for name in sets:
@@ -35,7 +37,8 @@ def transfer_study(setup: Setup, method: str) -> Study:
         else:
             items, own = each[name].plan.description.items, over_resamples(repeats[name])
             scores += [replace(score, train_lang=name, train_items=items) for score in own]
-    return Study(scores, setup.details("transfer", each, {"method": method}) | {"skipped": skipped})
+    details = setup.details("transfer", each, {"method": method}) | {"skipped": skipped}
+    return Study(scores, details, results)
 
 
 def _training_sets(langs: tuple[str, ...]) -> dict[str, tuple[str, ...]]:

@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from harness.methods.attention import filler
+from harness.methods.attention import as_read
 from harness.methods.linear import Array, heaviest
 from harness.models.model import Model
 from harness.models.queries import MEAN, TO_CANDIDATE, AttentionQuery, Floats, UnusableText
-from harness.schema import BLANK, Problem, Span
-from harness.variants.rewriting import with_slot
+from harness.schema import Problem, Span
 
 # Scripts that put no spaces between words, by the start of their characters' Unicode names.
 _UNSPACED = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")
@@ -20,8 +19,7 @@ _JOINERS = "\u200c\u200d"
 
 def attention_view(model: Model, problem: Problem, weights: Array, top: int) -> dict[str, Any]:
     """The text in pieces, and each head's mean attention from the pronoun to each piece."""
-    if problem.pronoun == BLANK:
-        problem = with_slot(problem, filler(model))
+    problem = as_read(model, problem)
     text, slot = problem.text, problem.slot
     ranked = heaviest(weights.ravel(), top).tolist()
     chosen = [divmod(index, weights.shape[1]) for index in ranked if weights.flat[index]]

@@ -104,6 +104,7 @@ class Setup:
             "task": self.task.name,
             "train_task": self.settings.train_task,
             "langs": list(self.langs),
+            "limit": self.settings.limit,
             "protocol": self.protocol,
             "leaks": [*LEAKS, *leaks] if self.protocol == "paper" else [],
             "fine_tuned_on": [describe_training(each) for each in earlier],

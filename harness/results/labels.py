@@ -1,0 +1,53 @@
+"""How one method of one run is named to a reader, and what must be said beside its figures."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from functools import cache
+
+from harness.content.paths import bundled
+from harness.results.format import RunRecord
+from harness.results.signature import short_revision
+
+
+def credited_model(run: RunRecord, method: str) -> str | None:
+    """A control or the solver owes nothing to the model that shared its run."""
+    is_model_free = run.system.methods[method].track == "control" or method == "kb"
+    return None if is_model_free else run.system.model
+
+
+def known_training(run: RunRecord, method: str) -> str | None:
+    """The evidence, if the model's makers trained it on the task."""
+    for entry in _known_training():
+        pairs = (entry["models"], credited_model(run, method)), (entry["tasks"], run.benchmark.task)
+        if all(re.search(pattern, name or "", re.IGNORECASE) for pattern, name in pairs):
+            return entry["source"]
+    return None
+
+
+def traits(run: RunRecord, method: str) -> list[str]:
+    """All that can tell it from another entry of the same name, the plainest first."""
+    record, system, benchmark = run.system.methods[method], run.system, run.benchmark
+    found = [f"{name} {value}" for name, value in (run.metadata | record.settings).items()]
+    found += [f"trained on {t.task} {'+'.join(t.langs)}, {t.protocol}" for t in record.training]
+    found += [f"seed {benchmark.seed}", f"{'+'.join(benchmark.langs or ['all'])} languages"]
+    if credited_model(run, method):
+        found += [str(system.model), str(system.dtype)]
+        found += [f"revision {short_revision(system.revision or '', 8)}"]
+    found += [f"limit {benchmark.limit or 'none'}", f"variants {benchmark.variants or 'none'}"]
+    return [*found, run.provenance.created]
+
+
+def distinguishing(namesakes: Sequence[Sequence[str]]) -> list[list[str]]:
+    """Of each one's traits, the first few that no other has all of."""
+    shared = set(namesakes[0]).intersection(*namesakes)
+    own = [[trait for trait in each if trait not in shared] for each in namesakes]
+    for length in range(max(map(len, own))):
+        if len({tuple(each[:length]) for each in own}) == len(own):
+            return [each[:length] for each in own]
+    return own
+
+
+@cache
+def _known_training() -> list[dict[str, str]]:
+    return list(tomllib.loads(bundled("tasks", "known-training.toml").read_text("utf-8"))["entry"])
