@@ -66,6 +66,7 @@ def collect_lines(
     """The lines, and the names of the tasks. By task, a system's runs share one line."""
     tasks = _task_names(runs)
     by_lang = by == "lang" or (by is None and len(set(tasks)) == 1)
+    several_langs = len({row.lang for run in runs for row in run.rows}) > 1
     lines: dict[object, list[Line]] = defaultdict(list)
     repeats = set()
     for run, task in zip(runs, tasks, strict=True):
@@ -82,7 +83,8 @@ def collect_lines(
                 continue
             repeats.add(entry)
             figures = _figures(record, method, outcomes, metric)
-            figures = figures if by_lang else {task: figures[ALL]}
+            if not (by_lang and several_langs):
+                figures = {ALL if by_lang else task: figures[ALL]}
             own = lines[system, by_lang and task]
             if not (line := next((e for e in own if e.figures.keys().isdisjoint(figures)), None)):
                 label = f"{method} on {task}" if by_lang and len(set(tasks)) > 1 else method

@@ -1,5 +1,7 @@
 import errno
 import json
+import math
+import os
 import shlex
 import subprocess
 import sys
@@ -151,3 +153,71 @@ def test_help_and_list_import_nothing_heavy(arguments):
         "clingo",
         "scipy",
     }
+
+
+def test_the_default_output_reads_at_a_glance(tiny_folder):
+    command = [
+        sys.executable,
+        "-m",
+        "harness",
+        "eval",
+        "--model",
+        tiny_folder("bert"),
+        "--limit",
+        "8",
+    ]
+    done = subprocess.run(
+        command, env=os.environ | {"COLUMNS": "100"}, capture_output=True, text=True
+    )
+    lines = (done.stdout + done.stderr).splitlines()
+    assert sum(max(1, math.ceil(len(line) / 100)) for line in lines) <= 30
+    assert lines[1].split()[:11] == [
+        "method",
+        "en",
+        "fr",
+        "ja",
+        "pt",
+        "ru",
+        "zh",
+        "all",
+        "95%",
+        "CI",
+        "unseen",
+    ]
+    assert "taking the first name scores" in " ".join(done.stdout.split())
+
+
+def test_labels_reach_the_table_the_json_and_the_command(cli):
+    labels = "--name", "my system", "--metadata", "step=500", "--metadata", "note=a b"
+    shown = cli("eval", "--method", "first", "--limit", 2, *labels, "-o", "one").out
+    assert "my system on wino6 (all, limit 2, step 500, note a b)" in shown
+    command = shlex.split(harness.load_result("one").run.record.provenance.command)[1:]
+    [row, *_] = json.loads(cli(*command, "--json").out)["results"]
+    assert (row["name"], row["metadata"]) == ("my system", {"step": 500, "note": "a b"})
+    assert "KEY=VALUE" in cli("eval", "--method", "first", "--metadata", "step").err
+
+
+def test_tags_are_in_the_json(cli):
+    done = cli("eval", "--method", "first", "--lang", "en", "--by-tag", "--json", "-o", "run")
+    by_tag = json.loads(done.out)["by_tag"]
+    assert {row["tag"]: row["n"] for row in by_tag}["social"] == 50
+    assert json.loads(cli("show", "run", "--by-tag", "--json").out)["by_tag"] == by_tag
+
+
+def test_redirected_output_is_utf_8_whatever_the_code_page():
+    command = [
+        sys.executable,
+        "-m",
+        "harness",
+        "variants",
+        "-t",
+        "wino6",
+        "--lang",
+        "ru",
+        "--limit",
+        "2",
+    ]
+    done = subprocess.run(
+        command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True
+    )
+    assert "[он]" in done.stdout.decode()

@@ -8,6 +8,8 @@ import pytest
 
 import harness
 from harness.methods import probe_files
+from harness.models.model import Model
+from tests import tiny
 
 pytestmark = pytest.mark.usefixtures("in_scratch")
 
@@ -96,3 +98,39 @@ def test_a_published_probe_is_the_default_on_a_small_task(saved, tiny_folder, mo
 
     assert protocol() == "saved probe"
     assert protocol(train_lang="en") == "5 folds by family"
+
+
+def test_errors_are_narrowed_by_language_and_tag(cli):
+    cli("eval", "--method", "first", "--no-variants", "-o", "run")
+    assert (
+        "25 items missed" in cli("show", "run", "--errors", "--lang", "jp", "--tag", "social").out
+    )
+    assert "Did you mean 'social'" in cli("show", "run", "--errors", "--tag", "socal").err
+    assert "Add --errors" in cli("show", "run", "--lang", "en").err
+
+
+def test_resolve_prints_the_texts_that_were_scored(cli, tiny_folder):
+    arguments = "resolve", SENTENCE, *OPTIONS, "--model", tiny_folder("gpt2")
+    filled = [SENTENCE.replace("[it]", option) for option in OPTIONS[1:]]
+    assert json.loads(cli(*arguments, "--json").out)["results"][0]["texts"] == filled
+    assert all(f"scored: {text}" in cli(*arguments).out for text in filled)
+
+
+@pytest.mark.parametrize("shots", [0, 2])
+def test_show_prints_what_the_model_read_even_when_the_model_is_gone(cli, monkeypatch, shots):
+    real, read = Model.log_probs, set()
+    monkeypatch.setattr(
+        Model, "log_probs", lambda m, qs: read.update(q.text for q in qs) or real(m, qs)
+    )
+    module, tokenizer = tiny.build("gpt2")
+    harness.evaluate(module, tokenizer=tokenizer, lang="en", limit=2, shots=shots, output="run")
+    shown = " ".join(cli("show", "run", "--item", "en-001a").out.split())
+    # Of the item's five versions and the twin as written, each with either option.
+    assert sum(f"scored: {' '.join(text.split())}" in shown for text in read) == 12
+
+
+def test_show_prints_no_text_that_todays_rules_would_make_otherwise(cli, tiny_folder, monkeypatch):
+    cli("eval", "--model", tiny_folder("gpt2"), "--lang", "en", "--limit", 2, "--output", "run")
+    monkeypatch.setattr("harness.run.selection.fill", lambda problem, index: "another text")
+    shown = cli("show", "run", "--item", "en-001a").out
+    assert ("scored:" in shown, "rules of grammar have changed" in shown) == (False, True)

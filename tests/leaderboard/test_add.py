@@ -1,8 +1,12 @@
 import json
+import shutil
+from dataclasses import replace
 
 import pytest
 
 from harness.results.store import load_run
+from harness.tasks import load_task
+from tests.leaderboard.simulation import Simulator, store
 
 
 @pytest.fixture
@@ -15,11 +19,15 @@ def size(folder):
 
 
 def test_a_filed_run_is_small_and_gives_the_same_site(add, cli, runs, wino6, tmp_path):
-    folder = runs("a", wino6.run("../org/model", {"mlm": 0.7, "mas": 0.5}))
+    def scored(rows):
+        return [replace(row, scores=(number, 0.5)) for number, row in enumerate(rows)]
+
+    run = wino6.run("../org/model", {"mlm": 0.7, "mas": 0.5})
+    folder = runs("a", replace(run, rows=tuple(scored(run.rows))))
     assert add(folder).status == 0
     [filed] = (tmp_path / "results" / "wino6").iterdir()
     assert size(filed) < size(folder) / 20
-    assert load_run(filed) == load_run(folder)
+    assert load_run(filed) == run != load_run(folder)
     sites = []
     for source in ("runs", "results"):
         cli("leaderboard", "build", tmp_path / source, "--output", tmp_path / f"{source}-site")
@@ -48,3 +56,19 @@ def test_a_users_own_task_must_be_given(add, runs, races, own_file):
     folder = runs("a", races.run("a", {"mlm": 0.7}))
     assert "--task" in add(folder).err
     assert add(folder, "--task", own_file).status == 0
+
+
+def test_a_filed_run_stays_checked_against_its_own_version(add, cli, runs, own_file, tmp_path):
+    path = shutil.copy(own_file, tmp_path / "races.csv")
+    races = Simulator(load_task(path))
+    assert add(runs("a", races.run("a", {"mlm": 0.7})), "--task", path).status == 0
+    path.write_text(path.read_text().replace("faster", "quicker"))
+
+    def build(site):
+        arguments = tmp_path / "results", "--task", path, "--strict", "-o", tmp_path / site
+        return cli("leaderboard", "build", *arguments)
+
+    assert build("site").status == 0
+    cut = races.run("cut", {"mlm": 0.9}, edit=lambda rows: rows[10:])
+    store(cut, tmp_path / "results" / "races-csv" / "cut", packed=True)
+    assert "not those of its version" in build("again").err

@@ -9,6 +9,7 @@ from harness.methods.likelihood import CandidateLikelihood
 from harness.methods.linear import fit_weights
 from harness.methods.mas import mas_scores
 from harness.models.opening import Runtime, open_model
+from harness.splits import fingerprint
 from harness.variants.rewriting import with_slot
 from tests import tiny
 
@@ -59,16 +60,39 @@ def test_mas_gives_a_tied_head_to_neither_side():
     np.testing.assert_allclose(mas_scores(attention), [[0.6, 0.4]])
 
 
-def test_the_probes_weights_ignore_the_order_of_its_rows():
-    margins = np.random.default_rng(0).normal(0.2, 1, (101, 6))
-    np.testing.assert_allclose(fit_weights(margins), fit_weights(np.roll(margins, 1, 0)), atol=1e-6)
+def test_mas_vote_counts_heads_where_mas_sums_their_attention():
+    attention = np.array([[[0.9, 0.01, 0.01, 0.5], [0.1, 0.02, 0.02, 0.5]]])
+    assert mas_scores(attention).argmax() == 0
+    np.testing.assert_allclose(mas_scores(attention, votes=True), [[1 / 3, 2 / 3]])
 
 
-@pytest.mark.parametrize("c", [0.01, 1.0])
-def test_the_probe_is_scikit_learns_logistic_regression(c):
-    margins, signs = np.random.default_rng(0).normal(0.1, 1, (200, 30)), np.resize([1, -1], 200)
-    theirs = LogisticRegression(C=c, fit_intercept=False).fit(margins * signs[:, None], signs)
-    np.testing.assert_allclose(fit_weights(margins, c), theirs.coef_[0], atol=1e-8)
+def test_the_probe_is_scikit_learns_regression_under_any_order_of_the_options():
+    rng = np.random.default_rng(0)
+    margins, labels = rng.normal(0.2, 1, (101, 6)), rng.choice([-1.0, 1.0], 101)
+    for intercept in (False, True):
+        theirs = LogisticRegression(fit_intercept=intercept).fit(margins * labels[:, None], labels)
+        expected = np.append(theirs.coef_, theirs.intercept_ if intercept else [])
+        ours = fit_weights(margins, signs=labels if intercept else None)
+        np.testing.assert_allclose(ours, expected, atol=1e-5)
+
+
+def test_probe_plus_learns_a_signal_that_only_its_further_views_hold(tiny_folder, monkeypatch):
+    answers = {item.problem: item.answer for item in WINO6.items}
+
+    def readings(model, problems):
+        """Noise, but for one head of the third view, which looks at the referent."""
+        seeds = (int(fingerprint(problem), 16) for problem in problems)
+        noise = np.array([np.random.default_rng(s).random((3, 2, 2, 2, 1, 2)) + 0.1 for s in seeds])
+        for own, problem in zip(noise, problems, strict=True):
+            own[2, answers[problem] - 1, ..., 1] += strength
+        return list(noise.swapaxes(0, 1)), np.zeros((len(problems), 2, 2))
+
+    monkeypatch.setattr("harness.methods.probe_plus._readings", readings)
+    accuracy = {}
+    for strength in (0, 1):
+        result = harness.evaluate(tiny_folder("bert"), methods="probe-plus", variants=False)
+        accuracy[strength] = result.score("probe-plus", "unseen").accuracy
+    assert accuracy[0] < 0.56 < 0.95 < accuracy[1]
 
 
 def test_a_faint_head_still_gets_a_weight():

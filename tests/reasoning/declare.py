@@ -2,7 +2,7 @@
 
 from harness.content.paths import bundled
 from harness.reasoning.domain import WRITTEN_FROM
-from harness.splits import fingerprint
+from harness.splits import family_fingerprints, fingerprint
 from harness.tasks import load_task
 from tests.reasoning.twins import read_twins
 
@@ -11,9 +11,10 @@ FITTED = {"thanking": "thanking-[1-7].txt", "lending": "lending-[1-4].txt"}
 
 
 def declaration(domain):
-    problems = [item.problem for item in load_task(domain, "dev").items]
-    problems += [problem for problem, _ in read_twins(FITTED[domain])]
-    return "".join(f"{mark}\n" for mark in sorted(set(map(fingerprint, problems))))
+    everything = load_task(domain, "all" if domain == "thanking" else "dev").items
+    marks = family_fingerprints(load_task(domain, "dev").items, everything)
+    marks |= {fingerprint(problem) for problem, _ in read_twins(FITTED[domain])}
+    return "".join(f"{mark}\n" for mark in sorted(marks))
 
 
 if __name__ == "__main__":

@@ -102,3 +102,42 @@ def test_an_over_long_item_is_refused_by_id_before_anything_runs():
     task = replace(wino6, items=(*wino6.items[:4], harness.Item("long-one", problem, 1, "g", "f")))
     with pytest.raises(harness.HarnessError, match=r"Item long-one has \d+ tokens.*at most 190"):
         harness.evaluate(module, task, "mas,mlm", tokenizer=tokenizer)
+
+
+def test_plug_ins_are_found_through_their_entry_points(cli, tmp_path, monkeypatch):
+    (tmp_path / "plug.py").write_text(
+        "import harness\n"
+        "class Second(harness.ZeroShot):\n"
+        "    def predict(self, problems): return [harness.Prediction(2) for _ in problems]\n"
+        "make = lambda context: Second()\n"
+        "load = lambda _: harness.Task('x', '1', 'all', harness.load_task('wino6').items[:3])\n"
+    )
+    (package := tmp_path / "plug-1.dist-info").mkdir()
+    (package / "METADATA").write_text("Name: plug\nVersion: 1\n")
+    (package / "entry_points.txt").write_text(
+        "[wino_harness.methods]\nsecond = plug:make\n[wino_harness.tasks]\nthree = plug:load\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    assert all(name in cli("list").out for name in ("\nsecond ", "\nthree "))
+    cli("eval", "--task", "three", "--method", "second", "--no-variants", "-o", tmp_path / "run")
+    assert list(harness.load_result(tmp_path / "run").predictions().choice) == [2, 2, 2]
+
+
+def test_predictions_can_carry_their_sentences(tmp_path):
+    harness.evaluate(methods="first", lang="fr", limit=2, controls=True, output=tmp_path / "run")
+    frame = harness.load_result(tmp_path / "run").predictions(sentences=True).set_index("variant")
+    item = next(item for item in harness.load_task("wino6").items if item.problem.lang == "fr")
+    own = frame[frame.item == item.id]
+    assert own.sentence["original"] == item.problem.marked_text
+    assert own.option1["switch"] == own.option2["original"]
+    assert frame.sentence.notna().all()
+
+
+def test_an_error_names_the_item_that_caused_it_and_not_one_like_it(tiny_folder):
+    def item(name, option):
+        problem = harness.problem_from_text("Al saw Bo as _ left.", "Al", option, "en")
+        return harness.Item(name, problem, 1, name, name)
+
+    task = harness.Task("mine", "1", "all", (item("fine", "Bo"), item("long", "Bo " * 200)))
+    with pytest.raises(harness.HarnessError, match="Item long has"):
+        harness.evaluate(tiny_folder("bert"), task, "mlm")

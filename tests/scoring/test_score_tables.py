@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from harness.cli.console import out
+from harness.cli.overview import print_overview
 from harness.cli.score_tables import print_scores, print_tag_scores
 from harness.scoring import score_by_tag, score_run
 from harness.tables import percent_range
@@ -52,3 +53,18 @@ def test_tables_appear_only_when_they_have_something_to_say(printed):
 def test_tag_table(capsys):
     print_tag_scores(score_by_tag(make_run([row("a", tags=("negation",))])))
     assert "negation m 1 100.0" in " ".join(capsys.readouterr().out.split())
+
+
+def test_control_codes_are_spelt_out(printed):
+    text = printed(
+        make_run([row("a", lang="\x1b[2J", reason="\x9b1m\u202e")], model="\x1b]0;x\x07")
+    )
+    assert not set(text) & set("\x1b\x07\x9b\u202e")
+    assert all(code in text for code in (r"\x1b[2J", r"\x9b1m", r"\x07"))
+
+
+def test_twenty_languages_come_in_parts_with_no_figure_cut(printed, capsys):
+    run = make_run(simulated_rows({"m": 0.8}, {f"l{number}": 600 for number in range(20)}))
+    print_overview(run, score_run(run))
+    text = capsys.readouterr().out
+    assert (text.count("1,200"), text.count("\nitems"), text.count("…")) == (20, 3, 0)

@@ -99,3 +99,24 @@ def test_scores_by_tag():
 def test_two_methods_are_never_pooled():
     with pytest.raises(ValueError, match="one method"):
         score_rows([row("a"), row("a", method="other")])
+
+
+def test_no_rule_of_position_gets_a_robust_pair():
+    def twins(group, answers, right):
+        return [
+            replace(
+                row(f"{group}{n}", variant=variant, group=group, paired=True, first=1),
+                answer=answer,
+                choice=answer if right(n, variant) else 3 - answer,
+            )
+            for n, answer in enumerate(answers)
+            for variant in ("original", "switch")
+        ]
+
+    by_position = score_rows(
+        twins("a", (1, 2), lambda n, _: n == 0) + twins("b", (1, 1), lambda *_: True)
+    )
+    assert (by_position.robust_accuracy, by_position.first_floor) == (0.75, 0.75)
+    assert (by_position.robust_pair_accuracy, by_position.n_robust_pairs) == (0, 1)
+    one_slip = twins("c", (1, 2), lambda *version: version != (1, "switch"))
+    assert score_rows(twins("a", (1, 2), lambda *_: True) + one_slip).robust_pair_accuracy == 0.5

@@ -128,3 +128,19 @@ def test_command_on_one_language(cli, tiny_folder, tmp_path):
     assert "Strict protocol" in out
     assert json.loads((tmp_path / "study" / "heads.json").read_text())["shared"] == []
     assert "Add --sentence" in cli(*command, "--probe", "some.json").err
+
+
+def test_the_authors_protocol_counts_votes(tiny, task):
+    def in_french(protocol):
+        study = heads(tiny, task, protocol=protocol, draws=1)
+        return [study.score("fr", method=method).coverage for method in ("mas", "mas-vote")]
+
+    # Twelve heads often split their votes evenly, and never their attention.
+    summed, voted = in_french("strict")
+    assert (
+        summed
+        == 1
+        > voted
+        == evaluate(tiny, task, "mas-vote", variants=False).score("mas-vote", "fr").coverage
+    )
+    assert in_french("paper") == pytest.approx([voted, voted])

@@ -126,3 +126,15 @@ def test_command(cli, tiny_folder, tmp_path):
     assert summary["signature"]["system"] in again.out
     refused = cli(*command, "--output", tmp_path / "study")
     assert (refused.status, refused.out) == (2, "")
+
+
+def test_the_output_holds_runs_that_the_leaderboard_takes(cli, tiny_folder, tmp_path):
+    options = "-t", "wino6", "--lang", "en,fr", "-o", tmp_path / "study"
+    assert cli("transfer", "-m", tiny_folder("bert"), *options).status == 0
+    assert (
+        cli("leaderboard", "build", tmp_path / "study", "--strict", "-o", tmp_path / "site").status
+        == 0
+    )
+    [board] = json.loads((tmp_path / "site" / "leaderboard.json").read_text())["boards"]
+    trained_on = sorted(entry["training"][0]["langs"] for entry in board["entries"])
+    assert trained_on == [["en"], ["en", "fr"], ["fr"]]

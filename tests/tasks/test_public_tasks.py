@@ -155,3 +155,13 @@ def test_xwinograd_takes_its_families_from_xwino(xwino, hub, no_public_data):
     translated = [item.family in english for item in items if item.problem.lang == "ja"]
     assert len(items) == 4449
     assert sum(translated) > 0.95 * len(translated)
+
+
+def test_xwino_items_are_tagged_by_source_and_by_kind_of_candidate(public_data):
+    tags = Counter(tag for item in load_task("xwino").items for tag in item.tags)
+    assert [tags[f"source-{name}"] for name in ("wsc", "superglue", "rahman-ng")] == [
+        635,
+        485,
+        2841,
+    ]
+    assert (tags["names"], tags["nouns"]) == (1409, 2552)
