@@ -1,5 +1,6 @@
 """Tiny random models and tokenizers, so that every architecture is tested without a download."""
 
+import json
 import re
 from collections import Counter
 from functools import cache
@@ -21,6 +22,7 @@ _SIZES = {
     # Large weights make attention and likelihoods uneven, so that a wrong mask shows.
     "initializer_range": 0.3,
 }
+_TOKENS = {"bos_token_id": 0, "pad_token_id": 1, "eos_token_id": 2}
 _GROUPED = {"num_key_value_heads": 2}
 ENCODERS = {
     "bert": {},
@@ -119,9 +121,8 @@ def build(architecture, seed=0, **changes):
     """A model in evaluation mode, with its tokenizer."""
     tokenizer = tokenizer_for(architecture)
     own = (ENCODERS | CAUSAL | SPAN_FILLERS)[architecture]
-    tokens = {"bos_token_id": 0, "pad_token_id": 1, "eos_token_id": 2}
     config = transformers.AutoConfig.for_model(
-        architecture, vocab_size=len(tokenizer), **_SIZES | tokens | own | changes
+        architecture, vocab_size=len(tokenizer), **_SIZES | _TOKENS | own | changes
     )
     auto = transformers.AutoModelForMaskedLM
     if architecture not in ENCODERS:
@@ -131,7 +132,44 @@ def build(architecture, seed=0, **changes):
     return auto.from_config(config, attn_implementation="eager").eval(), tokenizer
 
 
+_SIGHT = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2, "patch_size": 4}
+_SIGHT |= {"num_hidden_layers": 1, "image_size": 8}
+_ROPE = {"rope_parameters": {"rope_type": "default", "mrope_section": [2, 1, 1], "rope_theta": 1e4}}
+IMAGE_TEXT = {
+    "llava": ({"model_type": "llama"}, _SIGHT | {"model_type": "clip_vision_model"}),
+    "mistral3": ({"model_type": "mistral"}, _SIGHT | {"model_type": "pixtral"}),
+    "qwen2_vl": (_ROPE, {"depth": 1, "embed_dim": 16, "hidden_size": 32, "num_heads": 2}),
+    "gemma3": ({"head_dim": 8}, _SIGHT),
+    "llama4": (
+        {"head_dim": 8, "intermediate_size_mlp": 48, "num_local_experts": 2},
+        _SIGHT | {"vision_output_dim": 16, "projector_input_dim": 16, "projector_output_dim": 16},
+    ),
+}
+
+
+def build_image_text(architecture):
+    tokenizer, (text, vision) = tokenizer_for("llama"), IMAGE_TEXT[architecture]
+    text = _SIZES | _GROUPED | _TOKENS | {"vocab_size": len(tokenizer)} | text
+    config = transformers.AutoConfig.for_model(
+        architecture, text_config=text, vision_config=dict(vision)
+    )
+    torch.manual_seed(0)
+    return transformers.AutoModelForImageTextToText.from_config(config).eval(), tokenizer
+
+
+def adapt(module, seed=1, **settings):
+    """`module` inside peft's wrapper, with a LoRA adapter whose weights are not zero."""
+    import peft
+
+    torch.manual_seed(seed)
+    return peft.get_peft_model(module, peft.LoraConfig(init_lora_weights=False, **settings)).eval()
+
+
 def save(folder, module, tokenizer):
     module.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder
+
+
+def edit_json(path, **changes):
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))

@@ -1,5 +1,6 @@
 """Orders sequences and cuts them into batches by a budget of tokens."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,12 @@ Read = TypeVar("Read", AttentionRead, TokenRead)
 
 # Inside attention a pack is padded to its longest sequence, and shared tokens are repeated.
 _PADDED_TOKENS_PER_TOKEN = 6
+# Only CUDA's allocator raises a type of its own. The rest, and cuBLAS and cuDNN, say it in words.
+_NO_MEMORY = re.compile(
+    r"out.of.(\w+.)?memory|(not enough|insufficient) memory|invalid buffer size"
+    r"|(can't|cannot|failed to|unable to) allocate|alloc(ation)?.failed|bad.alloc",
+    re.IGNORECASE,
+)
 
 
 @dataclass
@@ -76,10 +83,8 @@ class Batcher:
         return len(queue)
 
     def _back_off(self, error: Exception, batch_size: int) -> None:
-        # Only CUDA's allocator raises a type of its own.
-        phrases = ("out of memory", "can't allocate memory")
         typed = isinstance(error, torch.OutOfMemoryError | MemoryError)
-        if not typed and not any(phrase in str(error) for phrase in phrases):
+        if not typed and not _NO_MEMORY.search(str(error)):
             raise error
         if batch_size == 1:
             raise HarnessError(

@@ -23,10 +23,15 @@ class Declaration(BaseModel, frozen=True):
     """Of every sentence trained or stopped on, and of its twins and translations."""
 
 
-def declared_training(config: Mapping[str, Any]) -> Declaration | None:
-    if CONFIG_KEY not in config:
-        return None
+def declared_training(*configs: Mapping[str, Any]) -> Declaration | None:
+    """All that the configurations declare: a base model's, and then its adapter's."""
     try:
-        return Declaration.model_validate(config[CONFIG_KEY])
+        found = [Declaration.model_validate(c[CONFIG_KEY]) for c in configs if CONFIG_KEY in c]
     except ValidationError as error:
         raise HarnessError(f"The model's {CONFIG_KEY} entry in config.json is damaged.") from error
+    if not found:
+        return None
+    sets = list(found[0].sets)
+    sets += [each for later in found[1:] for each in later.sets if each not in found[0].sets]
+    fingerprints = dict.fromkeys(mark for each in found for mark in each.fingerprints)
+    return Declaration(sets=tuple(sets), fingerprints=tuple(fingerprints))

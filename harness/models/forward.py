@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from itertools import product
+from itertools import chain, product
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from torch import Tensor
 from harness.errors import HarnessError
 from harness.models import packing
 from harness.models.packing import Pack
+from harness.models.precision import float32_head
 from harness.models.queries import Floats
 from harness.models.tokenising import AttentionRead, Input, TokenRead
 
@@ -20,11 +21,21 @@ class _DeepEnough(Exception):
     """Ends a forward pass at the last attention weights that are needed."""
 
 
+def input_device(module: Any) -> torch.device:
+    """Where a model computes. Its own `device` is "meta" if its first weights are offloaded."""
+    hooks = (vars(part).get("_hf_hook") for part in module.modules())
+    placed = (getattr(hook, "execution_device", None) for hook in hooks)
+    for device in chain([module.device], placed):
+        if device is not None and torch.device(device).type != "meta":
+            return torch.device(device)
+    raise HarnessError("The model is on the meta device, and has no weights. Load them first.")
+
+
 def read_attention(
     module: Any, reads: Sequence[AttentionRead], depth: int, packed: bool
 ) -> list[Floats]:
     """For each read, `[candidate, direction, pooling, layer, head]` over the first layers."""
-    rows = _rows(reads)
+    rows, device = _rows(reads), input_device(module)
     cells = [
         (4 * number + 2 * side + direction, rows[read.input], *ends)
         for number, read in enumerate(reads)
@@ -32,7 +43,7 @@ def read_attention(
         for pair in product(read.source, candidate)
         for direction, ends in enumerate((pair, pair[::-1]))
     ]
-    pool, row, origin, destination = torch.tensor(cells, device=module.device).T
+    pool, row, origin, destination = torch.tensor(cells, device=device).T
     layers: list[Tensor] = []
 
     def observe(weights: Tensor) -> None:
@@ -43,12 +54,12 @@ def read_attention(
     sequences = [sequence.ids for sequence in rows]
     with suppress(_DeepEnough):
         if packed:
-            pack = Pack(sequences, module.config, causal=False, device=module.device)
+            pack = Pack(sequences, module.config, causal=False, device=device)
             pack.observe = observe
             with _attention_function(module, packing.ATTENTION):
                 module.base_model(**pack.inputs, pack=pack)
         else:
-            for weights in _plain_attention(module, torch.tensor(sequences, device=module.device)):
+            for weights in _plain_attention(module, torch.tensor(sequences, device=device)):
                 observe(weights)
 
     values = torch.stack(layers, dim=1)
@@ -61,13 +72,16 @@ def read_attention(
 
 
 def read_log_probs(
-    module: Any, reads: Sequence[TokenRead], causal: bool, packed: bool
+    module: Any, reads: Sequence[TokenRead], causal: bool, packed: bool, narrow: bool = True
 ) -> list[Floats]:
-    """For each read, the float32 log-probabilities of its targets."""
-    rows = _rows(reads)
+    """For each read, the float32 log-probabilities of its targets.
+
+    With `narrow`, the head runs only on the tokens that are read.
+    """
+    rows, device = _rows(reads), input_device(module)
     cells = np.array([(rows[read.input], place) for read in reads for place in read.positions])
     if packed:
-        pack = Pack([sequence.ids for sequence in rows], module.config, causal, module.device)
+        pack = Pack([sequence.ids for sequence in rows], module.config, causal, device)
         inputs, slots = {**pack.inputs, "pack": pack}, pack.slots
     else:
         inputs, shape = _plain_inputs(list(rows), module)
@@ -82,11 +96,37 @@ def read_log_probs(
         # After its last attention, a BERT-style model treats each token on its own.
         last_block = module.base_model.encoder.layer[-1] if packed and not causal else None
         narrow_at = last_block.attention.output if last_block else module.get_output_embeddings()
-        logits = logits_at(module, inputs, torch.tensor(needed, device=module.device), narrow_at)
+        places = torch.tensor(needed, device=device)
+        logits = logits_at(module, inputs, places, narrow_at if narrow else None)
 
     targets = [target for read in reads for target in read.targets]
-    values = _log_softmax_at(logits.float(), which.tolist(), targets).cpu().numpy()
+    values = _log_softmax_at(logits, which.tolist(), targets).cpu().numpy()
     return np.split(values, np.cumsum([len(read.targets) for read in reads])[:-1])
+
+
+def check_causal(module: Any, ordinary: Sequence[int]) -> None:
+    """Refuse a model that cannot run on text alone, or lets a token see those after it.
+
+    `ordinary` is a few different token ids.
+    """
+    first, *rest = ordinary
+    logits = []
+    for ids in ((first, *rest), (first, *reversed(rest))):
+        inputs, _ = _plain_inputs([Input(ids)], module)
+        try:
+            logits.append(logits_at(module, inputs, torch.tensor([0, len(rest)]), None))
+        except (TypeError, ValueError, AttributeError) as error:
+            raise HarnessError(
+                f"A {module.config.model_type} model cannot score text alone ({error}). "
+                "Save its language model on its own, and give that."
+            ) from error
+    at_start, at_end = (logits[0] - logits[1]).nan_to_num(0).abs().mean(-1)
+    # Rounding can move the first token's logits a little, as when experts get other batches.
+    if at_start > torch.finfo(module.dtype).eps ** 0.5 * at_end:
+        raise HarnessError(
+            f"This {module.config.model_type} model lets a token see those after it, so its "
+            "left-to-right likelihoods would be meaningless. Give a causal or a masked model."
+        )
 
 
 def _rows(reads: Sequence[AttentionRead] | Sequence[TokenRead]) -> dict[Input, int]:
@@ -94,7 +134,7 @@ def _rows(reads: Sequence[AttentionRead] | Sequence[TokenRead]) -> dict[Input, i
 
 
 def logits_at(module: Any, inputs: dict[str, Any], needed: Tensor, narrow_at: Any) -> Tensor:
-    """`[needed, vocabulary]`. From the layer `narrow_at` on, no other token is computed."""
+    """Float32 `[needed, vocabulary]`. From the layer `narrow_at` on, no other token is run."""
     narrowed = False
 
     def select(states: Tensor) -> Tensor:
@@ -105,25 +145,29 @@ def logits_at(module: Any, inputs: dict[str, Any], needed: Tensor, narrow_at: An
         narrowed = True
         return tuple(select(states)[None] for states in arguments)
 
-    with _before(narrow_at, narrow):
+    # In training, `module` may be a data-parallel wrapper.
+    with _before(narrow_at, narrow), float32_head(getattr(module, "module", module)):
         logits: Tensor = module(**inputs, return_dict=True).logits
-    return logits[0] if narrowed else select(logits)
+    return (logits[0] if narrowed else select(logits)).float()
 
 
 def _log_softmax_at(logits: Tensor, rows: list[int], targets: list[int]) -> Tensor:
     """Works in place, because the logits are by far the largest array of a batch."""
-    chosen = logits.sub_(logits.amax(-1, keepdim=True))[rows, targets]
-    return chosen - logits.exp_().sum(-1).log()[rows]
+    top, likeliest = logits.max(-1, keepdim=True)
+    chosen = logits.sub_(top)[rows, targets]
+    # The likeliest token's 1 stays out of the sum, or all near certainties would round to 0.
+    return chosen - logits.exp_().scatter_(-1, likeliest, 0).sum(-1).log1p()[rows]
 
 
 def _plain_inputs(sequences: Sequence[Input], module: Any) -> tuple[dict[str, Any], torch.Size]:
     """Sequences of one length; only an encoder-decoder's targets differ, and are padded."""
     width = max(len(sequence.ids) for sequence in sequences)
     padded = [sequence.ids + (0,) * (width - len(sequence.ids)) for sequence in sequences]
-    ids = torch.tensor(padded, device=module.device)
+    device = input_device(module)
+    ids = torch.tensor(padded, device=device)
     if not sequences[0].source:
         return {"input_ids": ids, "attention_mask": torch.ones_like(ids)}, ids.shape
-    sources = torch.tensor([sequence.source for sequence in sequences], device=module.device)
+    sources = torch.tensor([sequence.source for sequence in sequences], device=device)
     unique, copies = sources.unique(dim=0, return_inverse=True)
     states = module.get_encoder()(input_ids=unique)[0][copies]
     return {"encoder_outputs": (states,), "decoder_input_ids": ids, "use_cache": False}, ids.shape

@@ -1,7 +1,7 @@
 """The back end for a transformers model in this process."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cached_property
 from typing import Any
 
@@ -10,17 +10,19 @@ import torch
 
 from harness.errors import HarnessError
 from harness.models.batching import Batcher, Read
-from harness.models.forward import read_attention, read_log_probs
+from harness.models.foreign import is_altered
+from harness.models.forward import check_causal, input_device, read_attention, read_log_probs
 from harness.models.matmul import fastest_linear
 from harness.models.packing import can_pack, first_position
 from harness.models.queries import AttentionQuery, Facts, Floats, Kind, ScoreQuery, TokenScores
-from harness.models.tokenising import Tokeniser
+from harness.models.tokenising import Tokeniser, check_ids
 
 # On a CPU, matrix products reach their peak by this size, and a killed run loses one batch.
 _CPU_TOKENS = 1024
 _ACCELERATOR_TOKENS = 32_768
 _LARGEST_REUSED_BLOCK = 31 * 2**20
 _NO_STATED_LIMIT = 10**9
+_SURELY_CAUSAL = ("ForCausalLM", "GPT2LMHeadModel")
 
 
 class LocalBackend:
@@ -72,9 +74,10 @@ class LocalBackend:
                 "This checkpoint has no trained language-model head, so its likelihoods would be "
                 "noise. On an encoder, use the attention methods: probe, probe-top5, mas, mas-top5."
             )
+        narrow = not is_altered(module)
         batches = self._run(
             [plan.reads for plan in plans],
-            lambda reads, packed: read_log_probs(module, reads, self._causal, packed),
+            lambda reads, packed: read_log_probs(module, reads, self._causal, packed, narrow),
         )
         for finished in batches:
             yield {
@@ -93,12 +96,8 @@ class LocalBackend:
     ) -> Iterator[dict[int, list[Floats]]]:
         module = self._loaded[0]
         longest = max(len(read.input.ids) for reads in jobs for read in reads)
-        # Remote code may reuse a built-in model type, and a spread model has several devices.
-        packed = (
-            can_pack(self._config, self._causal, longest)
-            and type(module).__module__.startswith("transformers.models.")
-            and len(set(getattr(module, "hf_device_map", {}).values())) <= 1
-        )
+        check_ids((read for reads in jobs for read in reads), self._tokenizer, module)
+        packed = can_pack(module, self._causal, longest) and not is_altered(module)
 
         def checked(reads: list[Read]) -> list[Floats]:
             with _evaluating(module), self._linear:
@@ -115,17 +114,23 @@ class LocalBackend:
     @cached_property
     def _loaded(self) -> tuple[Any, bool]:
         module, has_head = self._load()
-        on_gpu = module.device.type == "cuda"
-        self.device = torch.cuda.get_device_name(module.device) if on_gpu else module.device.type
+        device = input_device(module)
+        self.device = torch.cuda.get_device_name(device) if device.type == "cuda" else device.type
+        # Image-text models and the like are causal by no promise of their class.
+        if self._causal and has_head and not type(module).__name__.endswith(_SURELY_CAUSAL):
+            ordinary = self._tokenizer.encode("a b c d", add_special_tokens=False)
+            with _evaluating(module):
+                check_causal(module, ordinary)
         return module, has_head
 
     @cached_property
     def _linear(self) -> Any:
-        return fastest_linear(self._loaded[0])
+        module = self._loaded[0]
+        return fastest_linear(module) if self.device == "cpu" else nullcontext()
 
     @cached_property
     def _batcher(self) -> Batcher:
-        on_cpu = self._loaded[0].device.type == "cpu"
+        on_cpu = input_device(self._loaded[0]).type == "cpu"
         # Once it has freed a block this large, glibc keeps smaller ones for reuse. Otherwise every
         # layer's activations go back to the system and are faulted in again, at a cost of 6%.
         torch.empty(_LARGEST_REUSED_BLOCK, dtype=torch.uint8)
@@ -147,7 +152,8 @@ def _evaluating(module: Any) -> Iterator[None]:
         part.training = False
     try:
         # Not inference_mode: tensors that a model memoises in it could not be trained with later.
-        with torch.no_grad():
+        # The caller's autocast would change the precision under the same identity.
+        with torch.no_grad(), torch.autocast(input_device(module).type, enabled=False):
             yield
     finally:
         for part in training:

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
 from harness.content.cache import Cache
-from harness.content.hashing import digest
+from harness.content.hashing import digest, files_digest
 from harness.models.declaration import Declaration
 from harness.models.distributed import shared_work
 from harness.models.progress import progress_bar
@@ -27,8 +28,23 @@ from harness.models.tokenising import too_long
 
 Query = TypeVar("Query", AttentionQuery, ScoreQuery)
 
-# Raise this with any change to the code that alters a cached value.
-VALUES_VERSION = 1
+# The modules whose code can change a cached value. Their source is part of the cache's key.
+COMPUTING_MODULES = (
+    "adapters",
+    "batching",
+    "foreign",
+    "forward",
+    "kinds",
+    "loading",
+    "local",
+    "matmul",
+    "model",
+    "opening",
+    "packing",
+    "precision",
+    "queries",
+    "tokenising",
+)
 # Queries are tokenised this many at a time, which bounds the memory of a large task.
 _WINDOW = 20_000
 _ROOM_FOR_SPECIAL_TOKENS = 8
@@ -38,12 +54,15 @@ _ROOM_FOR_SPECIAL_TOKENS = 8
 class Identity:
     name: str
     revision: str
+    """Equal for two models only if, at one precision, they give the same values."""
     kind: Kind
     dtype: str | None
     has_head: bool = True
     """False when the configuration already shows that there is no language-model head."""
     remote_code: bool = False
     training: Declaration | None = None
+    base: str | None = None
+    """The name of the model under the adapter, if there is an adapter."""
 
 
 class Backend(Protocol):
@@ -76,13 +95,14 @@ class Model:
         self._open_backend = open_backend
         self._progress = progress
         self._known: dict[tuple[Any, object], bytes] = {}
+        libraries = ["transformers", "tokenizers"] + ["peft"] * bool(identity.base)
         self._cache = Cache(
             f"{identity.name} ({identity.revision[:14]}, {identity.dtype})",
-            VALUES_VERSION,
+            files_digest(Path(__file__).with_name(f"{name}.py") for name in COMPUTING_MODULES),
             identity.revision,
             identity.dtype,
             identity.remote_code,
-            [version(library) for library in ("transformers", "tokenizers")],
+            [version(library) for library in libraries],
             enabled=cache,
         )
 

@@ -1,17 +1,19 @@
 """Makes a `Model` from a name, a server's address or a model that is already loaded."""
 
 import copy
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+import secrets
+from dataclasses import dataclass
 from typing import Any
 
 from harness.errors import HarnessError, unknown
+from harness.models.adapters import active_adapters, check_adapter
 from harness.models.declaration import declared_training
+from harness.models.kinds import may_have_head, model_kind
 from harness.models.model import Backend, Identity, Model
-from harness.models.source import Source, model_kind
+from harness.models.source import Source
 
 DTYPES = ("auto", "float32", "bfloat16", "float16")
-_HEADS = ("LM", "LMHeadModel", "PreTraining", "ConditionalGeneration")
+_WRAPPED_AS = ("_orig_mod", "module", "base_model", "model")
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ def open_model(model: Any, runtime: Runtime, tokenizer: Any = None) -> Model:
 
 
 def _from_files(source: Source, runtime: Runtime) -> Model:
+    if source.adapter is not None:
+        check_adapter(source.adapter, source.name)
     kind = model_kind(source.config)
     dtype = source.automatic_dtype() if runtime.dtype == "auto" else runtime.dtype
 
@@ -62,44 +66,74 @@ def _from_files(source: Source, runtime: Runtime) -> Model:
             runtime.batch_size,
         )
 
-    identity = _identity(source.name, source.revision, dtype, source.config)
-    identity = replace(identity, remote_code=runtime.trust_remote_code)
+    identity = Identity(
+        source.name,
+        source.revision,
+        kind,
+        dtype,
+        has_head=may_have_head(source.config),
+        remote_code=runtime.trust_remote_code,
+        training=source.training,
+        base=None if source.adapter is None else source.base.name,
+    )
     return Model(identity, open_backend, runtime.cache, runtime.progress)
 
 
 def _from_memory(module: Any, tokenizer: Any, runtime: Runtime) -> Model:
-    import torch
-
     from harness.models import loading
+    from harness.models.fingerprint import fingerprint
     from harness.models.local import LocalBackend
 
-    # torch.compile and the data-parallel wrappers keep the real model under these names.
-    while (inner := getattr(module, "_orig_mod", getattr(module, "module", None))) is not None:
-        module = inner
+    module = _unwrapped(module)
     name = module.config.name_or_path or type(module).__name__
     if tokenizer is None:
         raise HarnessError("A loaded model needs its tokenizer: pass tokenizer=.")
     loading.check_tokenizer(tokenizer, name)
-    dtype = module.dtype if runtime.dtype == "auto" else getattr(torch, runtime.dtype)
-    device = module.device if runtime.device == "auto" else loading.resolve_device(runtime.device)
-    if (dtype, device) != (module.dtype, module.device):
-        module = copy.deepcopy(module).to(device, dtype)
+    # A user's subclass is of the kind of the class that it extends.
+    classes = [cls for cls in type(module).__mro__ if cls.__module__.startswith("transformers")]
+    config = {**module.config.to_dict(), "architectures": [classes[0].__name__]}
+    kind = model_kind(config)
+    module = loading.converted(module, runtime.dtype, runtime.device)
     # Encoding resets a tokenizer's padding and truncation, and the caller's must stay as they are.
     tokenizer = copy.deepcopy(tokenizer)
+    tokenizer.backend_tokenizer.no_padding()
+    tokenizer.backend_tokenizer.no_truncation()
 
-    config = {**module.config.to_dict(), "architectures": [type(module).__name__]}
-    if hasattr(module, "get_base_model"):
-        config["architectures"] = [type(module.get_base_model()).__name__]
-    revision = loading.weights_fingerprint(module, tokenizer)
-    identity = _identity(name, revision, str(dtype).removeprefix("torch."), config)
-    backend = LocalBackend(
-        identity.kind,
-        module.config,
-        tokenizer,
-        lambda: (module, identity.has_head),
-        runtime.batch_size,
+    content, adapters = fingerprint(module, tokenizer), active_adapters(module)
+    identity = Identity(
+        "+".join([name, *adapters]),
+        f"memory-{content or secrets.token_hex(8) + '-unidentified'}",
+        kind,
+        str(module.dtype).removeprefix("torch."),
+        has_head=may_have_head(config) or module.get_output_embeddings() is not None,
+        training=declared_training(config),
+        base=name if adapters else None,
     )
-    return Model(identity, lambda: backend, runtime.cache, runtime.progress)
+    backend = LocalBackend(
+        kind, module.config, tokenizer, lambda: (module, identity.has_head), runtime.batch_size
+    )
+    return Model(identity, lambda: backend, runtime.cache and bool(content), runtime.progress)
+
+
+def _unwrapped(module: Any) -> Any:
+    """The transformers model inside torch.compile, data parallelism or peft, with its adapters."""
+    from transformers import PreTrainedModel
+
+    from harness.models.foreign import is_altered_layer, is_foreign
+
+    while not isinstance(module, PreTrainedModel):
+        for settings in getattr(module, "peft_config", {}).values():
+            check_adapter(settings.to_dict(), "this model")
+        wrapper, children = type(module), dict(module.named_children())
+        inner = [children[name] for name in _WRAPPED_AS if name in children]
+        own_forward = is_foreign(wrapper.forward) and "module" not in children
+        if not inner or own_forward or is_altered_layer(module):
+            raise HarnessError(
+                f"The harness runs the transformers model itself, and would miss what this "
+                f"{wrapper.__name__} or its hooks do. Pass that model, with any hooks on it."
+            )
+        module = inner[0]
+    return module
 
 
 def _from_server(name: str, url: str, runtime: Runtime) -> Model:
@@ -109,15 +143,3 @@ def _from_server(name: str, url: str, runtime: Runtime) -> Model:
     identity = Identity(name, "server", "causal", dtype=None)
     # Nothing tells when a server's weights change, so its answers are never cached.
     return Model(identity, lambda: backend, cache=False, progress=runtime.progress)
-
-
-def _identity(name: str, revision: str, dtype: str, config: Mapping[str, Any]) -> Identity:
-    saved_as = config.get("architectures")
-    return Identity(
-        name,
-        revision,
-        model_kind(config),
-        dtype,
-        has_head=not saved_as or saved_as[0].endswith(_HEADS),
-        training=declared_training(config),
-    )

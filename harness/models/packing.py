@@ -22,9 +22,17 @@ ATTENTION = "harness_packed"
 _FROM_ZERO = ("bert", "electra")
 _AFTER_PADDING = ("roberta", "xlm-roberta", "camembert")
 _CAUSAL = ("gpt2", "gpt_neox", "llama", "mistral", "qwen2", "qwen3", "gemma", "olmo2")
+# Layers that treat each token on its own, unless they are one of those architectures' attention.
+_LAYERS = ("transformers.", "torch.", "bitsandbytes.", "kernels.")
+_ADAPTER_LAYERS = ("peft.tuners.lora.", "peft.tuners.ia3.", "peft.utils.")
 
 
-def can_pack(config: Any, causal: bool, longest: int) -> bool:
+def can_pack(module: Any, causal: bool, longest: int) -> bool:
+    config = module.config
+    # Remote code may reuse a built-in model type, and a spread model has several devices.
+    known = all(type(p).__module__.startswith(_LAYERS + _ADAPTER_LAYERS) for p in module.modules())
+    if not known or len(set(getattr(module, "hf_device_map", {}).values())) > 1:
+        return False
     if not causal:
         return config.model_type in _FROM_ZERO + _AFTER_PADDING and not config.is_decoder
     window = getattr(config, "sliding_window", None)

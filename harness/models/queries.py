@@ -31,7 +31,12 @@ class AttentionQuery(NamedTuple):
 
 
 class ScoreQuery(NamedTuple):
-    """The log-probabilities of the tokens in `span`, with the context that `scheme` allows."""
+    """The log-probabilities of the tokens that overlap `span`, and of no others.
+
+    `scheme` says only what the model sees when it predicts them. A token that reaches past the
+    span is scored whole and flagged. A lone "▁", which only marks the start of a word, is part of
+    that word under `span-fill`, and stays visible and unscored under `masked`.
+    """
 
     text: str
     span: Span

@@ -1,6 +1,7 @@
 """Turns queries about characters into token sequences, and the places to read in them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from harness.errors import HarnessError
@@ -89,9 +90,9 @@ class Tokeniser:
                 case "pll" | "pll-word":
                     plan = self._pseudo(wrapped[query.text], query.span, query.scheme == "pll-word")
                 case "causal":
-                    plan = self._causal(bare[query.text], query.span)
+                    plan = self._causal(bare[query.text], query.span, self.start)
                 case "lm-eval":
-                    plan = self._lm_eval(wrapped[query.text], query.span)
+                    plan = self._causal(wrapped[query.text], query.span, start=())
                 case "span-fill":
                     plan = self._span_fill(bare[query.text], query.span)
             if any(self._unknown in read.targets for read in plan.reads):
@@ -106,37 +107,25 @@ class Tokeniser:
         return ScorePlan([read], _edge_flags(tokens, positions, span))
 
     def _pseudo(self, tokens: _Tokens, span: Span, rest_of_word: bool) -> ScorePlan:
-        reads = []
-        for position, word in enumerate(tokens.words):
-            if word is None:
-                continue
+        positions, words, reads = _overlapping(tokens, span), tokens.words, []
+        for position in positions:
             end = position + 1
-            while rest_of_word and end < len(tokens.words) and tokens.words[end] == word:
+            while rest_of_word and end < len(words) and words[end] == words[position]:
                 end += 1
             hidden = self._hide(tokens.ids, range(position, end))
             reads.append(TokenRead(hidden, (position,), (tokens.ids[position],)))
-        if not reads:
-            raise _no_tokens(tokens, span)
-        return ScorePlan(reads, [])
+        return ScorePlan(reads, _edge_flags(tokens, positions, span))
 
-    def _causal(self, tokens: _Tokens, span: Span) -> ScorePlan:
-        # Some tokenizers trim a token's space from its offsets, leaving an empty range.
-        scored = [i for i, (_, end) in enumerate(tokens.offsets) if end > span.start]
-        if not scored:
-            raise _no_tokens(tokens, span)
-        ids = self.start + tokens.ids
+    def _causal(self, tokens: _Tokens, span: Span, start: Ids) -> ScorePlan:
+        positions = _overlapping(tokens, span)
+        if not (start or positions[0]):
+            raise UnusableText(
+                tokens.text, "has nothing before its first token, which so cannot be scored."
+            )
+        ids = start + tokens.ids[: positions[-1] + 1]
         self._check_length(tokens.text, len(ids) - 1)
-        read = _continuation(ids, len(self.start) + scored[0])
-        return ScorePlan([read], _edge_flags(tokens, scored, span))
-
-    def _lm_eval(self, tokens: _Tokens, span: Span) -> ScorePlan:
-        """Splits the tokens by the count of the context's, as lm-eval does."""
-        context = tuple(self._tokenizer.encode(tokens.text[: span.start].rstrip()))
-        continuation = tokens.ids[len(context) :]
-        if not (context and continuation):
-            raise _no_tokens(tokens, span)
-        flags = [] if tokens.ids[: len(context)] == context else [STRADDLES]
-        return ScorePlan([_continuation(context + continuation, len(context))], flags)
+        read = _continuation(ids, len(start) + positions[0])
+        return ScorePlan([read], _edge_flags(tokens, positions, span))
 
     def _span_fill(self, tokens: _Tokens, span: Span) -> ScorePlan:
         sentinel = self._tokenizer.convert_tokens_to_ids(_SENTINEL)
@@ -189,6 +178,9 @@ class Tokeniser:
 
 def start_tokens(tokenizer: Any) -> Ids:
     """What a causal model reads before the text, so that the first token is scored too."""
+    sample = tokenizer("a").encodings[0]
+    if added := len(list(takewhile(lambda word: word is None, sample.word_ids))):
+        return tuple(sample.ids[:added])
     for token in (tokenizer.bos_token_id, tokenizer.eos_token_id):
         if token is not None:
             return (token,)
@@ -198,8 +190,35 @@ def start_tokens(tokenizer: Any) -> Ids:
     return ()
 
 
+def check_ids(reads: Iterable[AttentionRead | TokenRead], tokenizer: Any, module: Any) -> None:
+    """Refuse a token that the model has no embedding for."""
+    highest = max(
+        max(read.input.ids + read.input.source + getattr(read, "targets", ())) for read in reads
+    )
+    embeddings = getattr(module.get_input_embeddings(), "weight", None)
+    if hasattr(embeddings, "shape") and highest >= (rows := embeddings.shape[0]):  # type: ignore[union-attr]
+        raise HarnessError(
+            f"The tokenizer gives {tokenizer.convert_ids_to_tokens(highest)!r} the id {highest}, "
+            f"and the model has embeddings for only {rows} tokens. Use the tokenizer that the "
+            "model was trained with, or call resize_token_embeddings() after adding tokens."
+        )
+
+
 def too_long(length: int, limit: int) -> str:
     return f"has {length} tokens, and the model takes at most {limit}. Shorten it or leave it out."
+
+
+def _overlapping(tokens: _Tokens, span: Span) -> Ids:
+    """The text's own tokens that overlap a span, spaces included."""
+    positions = []
+    for position, (start, end) in enumerate(tokens.offsets):
+        # Some tokenizers trim a token's space from its offsets, leaving an empty range after it.
+        end = max(end, 1)
+        if tokens.words[position] is not None and span.overlaps(Span(min(start, end - 1), end)):
+            positions.append(position)
+    if not positions:
+        raise _no_tokens(tokens, span)
+    return tuple(positions)
 
 
 def _continuation(ids: Ids, first: int) -> TokenRead:

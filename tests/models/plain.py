@@ -55,7 +55,7 @@ def log_probs(module, tokenizer, query):
         table = _log_probs(module, source, labels=torch.tensor([[sentinel, *gap]]))
         return [table[i, token].item() for i, token in enumerate(gap, start=1)]
     values = []
-    for i in range(1, len(ids) - 1):
+    for i in range(positions[0] - (encoding.tokens()[positions[0] - 1] == "▁"), positions[-1] + 1):
         rest = [j for j in range(i, len(ids)) if words[j] == words[i]]
         values += _masked(module, tokenizer, ids, rest if query.scheme == "pll-word" else [i], [i])
     return values

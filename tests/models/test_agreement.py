@@ -5,12 +5,16 @@ import random
 import numpy as np
 import pytest
 import torch
+from torch.nn.functional import embedding, linear
+from torch.overrides import TorchFunctionMode
 
 from harness.methods.attention import attention_query
 from harness.methods.causal import Sentence, Suffix
 from harness.methods.likelihood import CandidateLikelihood, PseudoLikelihood
 from harness.models import local, matmul
 from harness.models.opening import Runtime, open_model
+from harness.models.queries import ScoreQuery
+from harness.schema import Span
 from harness.splits import limit_items
 from harness.tasks import load_task
 from tests import tiny
@@ -95,45 +99,79 @@ def test_onednn_route(architecture, monkeypatch):
     assert route._packed
 
 
-def test_low_precision_keeps_float32_log_softmax():
-    model = opened(*tiny.build("llama"), dtype="bfloat16")
-    values = torch.tensor([v for s in model.log_probs(queries(Suffix(model))) for v in s.log_probs])
-    assert model.identity.dtype == "bfloat16"
-    assert (values.bfloat16().float() != values).float().mean() > 0.9
+def record_inputs(layer, monkeypatch):
+    """Watches from outside the model, because a hook in it would turn the shortcuts off."""
+    seen = []
+
+    class Watch(TorchFunctionMode):
+        def __torch_function__(self, func, types, args=(), kwargs=None):
+            if func in (embedding, linear) and args[1] is layer.weight:
+                seen.append(args[0].numel())
+            return func(*args, **(kwargs or {}))
+
+    monkeypatch.setattr(local, "fastest_linear", lambda module: Watch())
+    return seen
 
 
-def count_tokens_fed(module):
-    fed = []
-    module.get_input_embeddings().register_forward_pre_hook(lambda _, a: fed.append(a[0].numel()))
-    return fed
-
-
-def test_a_shared_prefix_is_computed_once():
+def test_a_shared_prefix_is_computed_once(monkeypatch):
     module, tokenizer = tiny.build("llama")
-    fed, model = count_tokens_fed(module), opened(module, tokenizer)
+    fed, model = record_inputs(module.model.embed_tokens, monkeypatch), opened(module, tokenizer)
     asked = queries(Suffix(model))
     model.log_probs(asked)
     sequences = [tuple(tokenizer.encode(query.text)) for query in asked]
     assert sum(fed) == len({ids[:length] for ids in sequences for length in range(len(ids))})
 
 
-def test_attention_runs_no_padding_no_repeat_and_no_needless_layer():
+def test_attention_runs_no_padding_no_repeat_and_no_needless_layer(monkeypatch):
     module, tokenizer = tiny.build("bert")
-    fed, reached = count_tokens_fed(module), []
-    module.bert.encoder.layer[1].intermediate.register_forward_hook(lambda *_: reached.append(1))
+    fed = record_inputs(module.get_input_embeddings(), monkeypatch)
     turned = [query._replace(candidates=query.candidates[::-1]) for query in ATTENTION]
     opened(module, tokenizer).attention(ATTENTION + turned, depth=2)
     assert sum(fed) == sum(len(tokenizer.encode(query.text)) for query in ATTENTION)
+    reached = record_inputs(module.bert.encoder.layer[1].intermediate.dense, monkeypatch)
+    opened(module, tokenizer).attention(ATTENTION, depth=2)
     assert not reached
 
 
-def test_running_out_of_memory_shrinks_the_batch():
+def test_a_hook_sees_the_usual_layout():
+    module, tokenizer = tiny.build("llama")
+
+    def steer_the_second_token(_, __, states):
+        states[:, 1] += 1
+
+    module.model.layers[0].mlp.register_forward_hook(steer_the_second_token)
+    module.lm_head.register_forward_hook(steer_the_second_token)
+    model = opened(module, tokenizer)
+    assert_scores_agree(module, tokenizer, model, queries(Suffix(model)))
+
+
+@pytest.mark.parametrize(
+    ("architecture", "scheme"),
+    [("llama", "causal"), *(("bert", scheme) for scheme in ("masked", "pll", "pll-word"))],
+)
+def test_a_span_in_the_middle(architecture, scheme):
+    module, tokenizer = tiny.build(architecture)
+    asked = [ScoreQuery("The zebra quizzed a yak today.", Span(4, 17), scheme)]
+    assert_scores_agree(module, tokenizer, opened(module, tokenizer), asked)
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        torch.OutOfMemoryError(),
+        RuntimeError("Invalid buffer size: 18.00 GB"),
+        RuntimeError("CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling `cublasCreate(handle)`"),
+        RuntimeError("DefaultCPUAllocator: not enough memory: you tried to allocate 9 bytes."),
+        RuntimeError("UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY"),
+    ],
+)
+def test_running_out_of_memory_shrinks_the_batch(error):
     module, tokenizer = tiny.build("bert")
     expected = opened(module, tokenizer).attention(ATTENTION)
 
     def small_memory(_, arguments):
         if arguments[0].numel() > 100:
-            raise torch.OutOfMemoryError
+            raise error
 
     module.get_input_embeddings().register_forward_pre_hook(small_memory)
     np.testing.assert_allclose(opened(module, tokenizer).attention(ATTENTION), expected, atol=1e-4)

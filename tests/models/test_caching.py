@@ -1,12 +1,16 @@
+import re
+import shutil
 import sqlite3
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import harness
 from harness.models import local
+from harness.models.model import COMPUTING_MODULES
 from harness.models.opening import Runtime, open_model
 from tests import tiny
 from tests.models.test_agreement import ATTENTION
@@ -89,6 +93,43 @@ def test_a_cached_run_imports_no_torch(tiny_folder):
     harness.evaluate(tiny_folder("bert"), methods="mas,mlm", limit=2)
     script = f"import sys, harness; {call}; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("edited", "misses"),
+    [
+        ("models/forward.py", {"model"}),
+        ("reasoning/passage.py", {"parses"}),
+        ("models/progress.py", set()),
+    ],
+)
+def test_the_key_follows_the_code_that_computes(edited, misses, tmp_path):
+    shutil.copytree(Path(harness.__file__).parent, tmp_path / "harness")
+    script = """
+import types
+from harness.models.model import Identity, Model
+from harness.reasoning.parsers import _Cached
+print(Model(Identity("name", "revision", "causal", "float32"), None)._cache._path)
+print(_Cached(types.SimpleNamespace(identity="parser"), True)._cache._path)
+"""
+
+    def files():
+        paths = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path).splitlines()
+        return set(zip(("model", "parses"), paths, strict=True))
+
+    before = files()
+    with (tmp_path / "harness" / edited).open("a") as file:
+        file.write("EDITED = True\n")
+    assert {producer for producer, _ in files() - before} == misses
+
+
+def test_no_module_of_the_back_end_is_left_out_of_the_key():
+    folder = Path(local.__file__).parent
+    sources = "".join((folder / f"{name}.py").read_text("utf-8") for name in COMPUTING_MODULES)
+    imported = set(re.findall(r"from harness\.models\.(\w+) import", sources))
+    # These decide the identity, where the work is done, or values that are never cached.
+    apart = {"declaration", "distributed", "fingerprint", "progress", "server", "source", "weights"}
+    assert imported - apart <= set(COMPUTING_MODULES)
 
 
 def test_the_cache_command_shows_and_clears(cli, tiny_folder):

@@ -1,8 +1,10 @@
+from typing import get_args
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.models.queries import STRADDLES, AttentionQuery, ScoreQuery, UnusableText
+from harness.models.queries import STRADDLES, AttentionQuery, Scheme, ScoreQuery, UnusableText
 from harness.models.tokenising import Tokeniser
 from harness.schema import Span
 from tests import tiny
@@ -49,6 +51,26 @@ def test_one_start_token_and_the_first_word_is_scored(template, roles, start):
     own = tokenizer.encode(text, add_special_tokens=False)
     assert list(plan.reads[0].targets) == own
     assert list(plan.reads[0].input.ids) == [tokenizer.convert_tokens_to_ids(start), *own[:-1]]
+
+
+def test_a_tokenizers_own_prefix_is_kept():
+    tokenizer, text = tiny.byte_pairs("</s> <s> $A", bos_token=None), "Mara left."
+    [plan] = Tokeniser(tokenizer).scores([ScoreQuery(text, Span(0, len(text)), "causal")])
+    assert list(plan.reads[0].input.ids) == tokenizer.encode(text)[:-1]
+    assert list(plan.reads[0].targets) == tokenizer.encode(text)[2:]
+
+
+@pytest.mark.parametrize("scheme", get_args(Scheme))
+@given(words=st.lists(st.sampled_from(["the", "a", "was", "to"]), min_size=2), data=st.data())
+def test_every_scheme_scores_the_span_and_no_more(scheme, words, data):
+    first = data.draw(st.integers(1, len(words) - 1))
+    end = data.draw(st.integers(first + 1, len(words)))
+    span = Span(len(" ".join(words[:first])) + 1, len(" ".join(words[:end])))
+    tokenizer = tiny.tokenizer_for("llama") if scheme in ("causal", "lm-eval") else UNIGRAM
+    query = ScoreQuery(" ".join(words), span, scheme)
+    [plan] = Tokeniser(tokenizer, decoder_start=1).scores([query])
+    scored = tokenizer.decode([target for read in plan.reads for target in read.targets])
+    assert (scored.replace(" ", ""), plan.flags) == ("".join(words[first:end]), [])
 
 
 def test_a_span_with_no_token_is_refused():
