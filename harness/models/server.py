@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from os.path import commonprefix
 from typing import Any, NamedTuple
 
 import httpx
@@ -70,17 +71,18 @@ class ServerBackend:
         """Finds the span by echoing its context too: servers' own offsets count start tokens."""
         start = "" if query.span.start else _START
         context = start + query.text[: query.span.start].rstrip()
-        head, whole = self._echo(client, [context, start + query.text])
-        first = len(head.tokens)
-        straddles = whole.tokens[:first] != head.tokens
-        if query.scheme == "causal":
-            first = len(os.path.commonprefix([head.tokens, whole.tokens]))  # noqa: RUF071
-        first = max(first, 1)
-        values = [value for value in whole.log_probs[first:] if value is not None]
-        complete = values and len(values) == len(whole.tokens) - first
+        prompts = [context, start + query.text[: query.span.end], start + query.text]
+        unique = list(dict.fromkeys(prompts))
+        echoes = dict(zip(unique, self._echo(client, unique), strict=True))
+        head, through, whole = (echoes[prompt] for prompt in prompts)
+        first, end = (len(commonprefix([e.tokens, whole.tokens])) for e in (head, through))  # noqa: RUF071
+        straddles = first < len(head.tokens) or end < len(through.tokens)
+        first, end = max(first, 1), end + (end < len(through.tokens))
+        values = [value for value in whole.log_probs[first:end] if value is not None]
+        complete = values and len(values) == end - first
         if not complete or not all(map(math.isfinite, values)):
             raise HarnessError(f"The server left tokens of {query.text[:60]!r} without a score.")
-        return TokenScores(whole.tokens[first:], values, [STRADDLES] * straddles)
+        return TokenScores(whole.tokens[first:end], values, [STRADDLES] * straddles)
 
     def _echo(self, client: httpx.Client, prompts: list[str]) -> list[_Echo]:
         request = {"model": self._model, "prompt": prompts, "echo": True, "logprobs": 1}

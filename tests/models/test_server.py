@@ -10,6 +10,9 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 import harness
 from harness.models import server as backend
+from harness.models.opening import Runtime, open_model
+from harness.models.queries import ScoreQuery
+from harness.schema import Span
 
 KEY = "sk-secret-123"
 
@@ -83,6 +86,15 @@ def test_scores_agree_with_the_same_model_in_process(server, smollm2, method, ad
     own = run(smollm2[0], method, "en,zh", tokenizer=smollm2[1]).run.rows
     for theirs, ours in zip(remote, own, strict=True):
         assert theirs.scores == pytest.approx(ours.scores, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("span", "tokens"), [(Span(2, 3), ["Ġb"]), (Span(2, 7), ["Ġb", "Ġbecause"])]
+)
+def test_only_the_span_is_scored(server, span, tokens):
+    model = open_model("served", Runtime(server=server.url))
+    [scores] = model.log_probs([ScoreQuery("a b because d e", span, "causal")])
+    assert (scores.tokens, len(scores.log_probs)) == (tokens, len(tokens))
 
 
 def test_retries_bounded_concurrency_and_no_key_in_the_run(server, tmp_path, private_cache):
