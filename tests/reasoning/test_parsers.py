@@ -79,6 +79,29 @@ def test_stanza_downloads_once(stanza, tmp_path):
     assert len(downloads) == 1
 
 
+def test_an_older_list_of_models_is_refreshed(stanza, tmp_path):
+    def download(*_, download_json=True, **__):
+        if not download_json:
+            raise ValueError("Stanza cannot read an older release's list")
+        install_model(tmp_path)
+
+    stanza.download = download
+    (tmp_path / "resources.json").write_text(json.dumps({"en": {"default_processors": {}}}))
+    assert "small" in StanzaModel().identity
+
+
+def test_a_spacy_models_tables_are_in_its_identity(tmp_path):
+    meta = {"lang": "en", "name": "own", "version": "1", "pipeline": ["parser", "lemmatizer"]}
+    (tmp_path / "meta.json").write_text(json.dumps(meta))
+    (tmp_path / "config.cfg").touch()
+    (tmp_path / "lemmatizer").mkdir()
+    identities = set()
+    for table in ("lent: lend", "lent: lent"):
+        (tmp_path / "lemmatizer" / "lookups.bin").write_text(table)
+        identities.add(open_parser(str(tmp_path), cache=True).identity)
+    assert len(identities) == 2
+
+
 def test_a_failed_download_names_the_three_ways(stanza):
     def offline(*_, **__):
         raise ConnectionError

@@ -3,18 +3,19 @@
 import json
 from collections.abc import Sequence
 from dataclasses import astuple
+from pathlib import Path
 from typing import Protocol
 
 from harness.content.cache import Cache
-from harness.content.hashing import digest
+from harness.content.hashing import digest, files_digest
 from harness.reasoning.parsers.conllu_file import ConlluFile
 from harness.reasoning.parsers.spacy_model import SpacyModel
 from harness.reasoning.parsers.stanza_model import StanzaModel
 from harness.reasoning.passage import Passage, Word
 
 _BATCH_SIZE = 256
-# Raise this when the same model and text would give other words.
-_PARSE_FORMAT = 1
+# The files whose code decides the words of a parse. Their source is part of the cache's key.
+_COMPUTING_FILES = ("__init__.py", "spacy_model.py", "stanza_model.py", "../passage.py")
 
 
 class Parser(Protocol):
@@ -38,7 +39,8 @@ class _Cached:
         self.identity = model.identity
         self._model = model
         label = f"parses by {model.identity}"
-        self._cache = Cache(label, "parses", _PARSE_FORMAT, model.identity, enabled=enabled)
+        code = files_digest(Path(__file__).parent / name for name in _COMPUTING_FILES)
+        self._cache = Cache(label, "parses", code, model.identity, enabled=enabled)
 
     def parse(self, passages: Sequence[Passage]) -> list[list[Word]]:
         neutral = [passage.neutral() for passage in passages]

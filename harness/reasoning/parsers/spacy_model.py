@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -44,7 +45,11 @@ class SpacyModel:
             raise no_parser(f"{self._folder} has no readable meta.json.") from error
         if not usable:
             raise no_parser(f"The spaCy model {title} has no English dependency parser.")
-        self.identity = f"spacy {title} {files_digest(sorted(self._folder.glob('*/model')))}"
+        # Besides the weights: the settings, the tokenizer's rules, the lemma tables, the vectors.
+        files = [self._folder / "config.cfg", *self._folder.glob("tokenizer")]
+        for part in ("vocab", *meta["pipeline"]):
+            files += sorted(filter(Path.is_file, (self._folder / part).rglob("*")))
+        self.identity = f"spacy {version('spacy')} {title} {files_digest(files)}"
 
     def parse(self, passages: Sequence[Passage]) -> list[list[Word]]:
         documents = self._pipeline.pipe(passage.text for passage in passages)

@@ -25,14 +25,16 @@ class StanzaModel:
         own = os.environ.get("STANZA_RESOURCES_DIR")
         self._folder = Path(own).expanduser() if own else cache_home() / "stanza" / release
         files = self._model_files() or self._download()
-        self.identity = f"stanza {release} {files[-1].stem} {files_digest(files)}"
+        self.identity = (
+            f"stanza {release} {files[_PROCESSORS.index('depparse')].stem} {files_digest(files)}"
+        )
 
     def parse(self, passages: Sequence[Passage]) -> list[list[Word]]:
         documents = self._pipeline.bulk_process([passage.text for passage in passages])
         return [_words(*pair) for pair in zip(documents, passages, strict=True)]
 
     def _model_files(self) -> list[Path]:
-        """Each processor's weights, if they and all that they depend on are in the folder."""
+        """Each processor's weights and then those that they depend on, if all are in the folder."""
         try:
             english = json.loads((self._folder / "resources.json").read_bytes())["en"]
             own = [(name, english["packages"]["default"][name]) for name in _PROCESSORS]
@@ -41,10 +43,10 @@ class StanzaModel:
                 for name, package in own
                 for needed in english[name][package].get("dependencies", ())
             ]
-        except (OSError, ValueError, KeyError):
+        except (OSError, ValueError, KeyError, TypeError, AttributeError):
             return []
         files = [self._folder / "en" / name / f"{package}.pt" for name, package in own + shared]
-        return files[: len(own)] if all(file.is_file() for file in files) else []
+        return list(dict.fromkeys(files)) if all(file.is_file() for file in files) else []
 
     def _download(self) -> list[Path]:
         import stanza
@@ -56,7 +58,8 @@ class StanzaModel:
                 "en",
                 model_dir=str(self._folder),
                 processors=",".join(_PROCESSORS),
-                download_json=not (self._folder / "resources.json").exists(),
+                # The list in the folder may be an older release's, which this one cannot read.
+                download_json=True,
                 logging_level="ERROR",
             )
         except Exception as error:  # Its own errors, and those of two HTTP libraries.
