@@ -52,7 +52,7 @@ def finetune(
 
     from harness.finetuning.loop import Trainer
     from harness.models import loading
-    from harness.models.tokenising import Tokeniser
+    from harness.models.tokenising import Tokeniser, check_ids
 
     source = Source(model, runtime.trust_remote_code)
     tokenizer, scorer = loading.load_tokenizer(source), CandidateLikelihood(base)
@@ -71,7 +71,8 @@ def finetune(
     examples, held_out = encode(train), encode(stopping)
     accelerator = Accelerator(cpu=loading.resolve_device(runtime.device).type == "cpu")
     with loading.quietly():
-        module, _ = loading.load_module(source, "encoder", "float32", "cpu")
+        module, _ = loading.load_module(source, "encoder", "float32", "cpu", merged=True)
+        check_ids((read for pair in examples + held_out for read in pair), tokenizer, module)
         trainer = Trainer(accelerator, module, recipe, settings.seed)
         trainer.train(examples, held_out, progress, checkpoints, on_epoch)
 

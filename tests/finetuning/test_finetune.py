@@ -8,7 +8,7 @@ import harness
 from harness.finetuning import loop
 from harness.finetuning.loop import candidate_losses, margin_loss
 from harness.models.queries import ScoreQuery
-from harness.models.tokenising import Encoder
+from harness.models.tokenising import Tokeniser
 from tests import tiny
 from tests.models import plain
 
@@ -27,7 +27,7 @@ def test_the_loss_is_kocijans():
         for name in ("the jar", "the kitchen floor")
     ]
     right, wrong = (-torch.tensor(plain.log_probs(module, tokenizer, q)).mean() for q in asked)
-    example = tuple(plan.reads[0] for plan in Encoder(tokenizer).scores(asked))
+    example = tuple(plan.reads[0] for plan in Tokeniser(tokenizer).scores(asked))
     losses = margin_loss(candidate_losses(module, [example, example[::-1]]), alpha=20, beta=0.2)
     expected = [a + 20 * max(0, 0.2 + a - b) for a, b in ((right, wrong), (wrong, right))]
     assert losses.tolist() == pytest.approx(list(map(float, expected)), abs=1e-3)
