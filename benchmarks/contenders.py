@@ -11,9 +11,10 @@ from transformers import AutoModel, AutoTokenizer
 import harness
 from harness.methods.attention import read_attention
 from harness.models import loading
+from harness.models.kinds import model_kind
 from harness.models.opening import Runtime, open_model
 from harness.models.queries import MEAN, TO_CANDIDATE
-from harness.models.source import Source, model_kind
+from harness.models.source import Source
 from harness.schema import Item, Task
 
 Scorer = Callable[[Sequence[Item]], Any]
