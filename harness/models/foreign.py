@@ -45,7 +45,7 @@ def is_patched(cls: type) -> bool:
         sys.modules[b.__module__] for b in own if b.__module__.startswith("transformers.models")
     ]
     members = (member for space in (*own, *files) for member in vars(space).values())
-    functions = FunctionType | partial | staticmethod | classmethod
+    functions = (FunctionType, partial, staticmethod, classmethod)
     return any(isinstance(member, functions) and is_foreign(member) for member in members)
 
 

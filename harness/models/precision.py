@@ -36,7 +36,7 @@ def float32_linear(
     inputs, bias = widened(inputs), widened(bias)
     if weight.dtype not in SIXTEEN_BITS or weight.numel() <= _PIECE:
         return routine(inputs, widened(weight), bias)
-    result = inputs.new_empty(*inputs.shape[:-1], len(weight))
+    result: Tensor = inputs.new_empty(*inputs.shape[:-1], len(weight))
     step = max(1, _PIECE // weight.shape[1])
     for start in range(0, len(weight), step):
         rows = slice(start, start + step)
