@@ -10,7 +10,7 @@ import transformers
 
 import harness
 from harness.methods.causal import Suffix
-from harness.methods.masked import CandidateLikelihood
+from harness.methods.likelihood import CandidateLikelihood
 from harness.models.declaration import CONFIG_KEY
 from harness.models.opening import Runtime, open_model
 from harness.run.provenance import pinned_name
