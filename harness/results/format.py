@@ -105,6 +105,8 @@ class System(_Record):
     revision: str | None
     """The Hub commit, or a fingerprint of local weights and tokenizer."""
     dtype: str | None
+    base: str | None = None
+    """The model under an adapter."""
     methods: dict[str, MethodRecord]
 
 

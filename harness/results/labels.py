@@ -18,9 +18,10 @@ def credited_model(run: RunRecord, method: str) -> str | None:
 
 def known_training(run: RunRecord, method: str) -> str | None:
     """The evidence, if the model's makers trained it on the task."""
+    model = credited_model(run, method) and f"{run.system.model} {run.system.base}"
     for entry in _known_training():
-        pairs = (entry["models"], credited_model(run, method)), (entry["tasks"], run.benchmark.task)
-        if all(re.search(pattern, name or "", re.IGNORECASE) for pattern, name in pairs):
+        pairs = (entry["models"], model or ""), (entry["tasks"], run.benchmark.task)
+        if all(re.search(pattern, name, re.IGNORECASE) for pattern, name in pairs):
             return entry["source"]
     return None
 

@@ -132,7 +132,13 @@ class Evaluation:
         if self.model is None:
             return System(model=None, revision=None, dtype=None, methods=methods)
         known = self.model.identity
-        return System(model=known.name, revision=known.revision, dtype=known.dtype, methods=methods)
+        return System(
+            model=known.name,
+            revision=known.revision,
+            dtype=known.dtype,
+            base=known.base,
+            methods=methods,
+        )
 
     @cached_property
     def benchmark(self) -> Benchmark:

@@ -115,9 +115,10 @@ def _rebuilt(run: Run, name: str, task: Task, item: str, context: Context) -> Me
     if "probe" in stored.settings and context.model:
         context = replace(context, probes=context_for(context.model, task, settings, True).probes)
     method = build_method(name, replace(context, shots=settings.shots))
-    if (
-        stored.track == "knowledge"
-        and not context.solver.settings.items() <= stored.settings.items()
+    # Format 1 named its parser by fewer of its files.
+    told_by = ("rules",) if run.record.format_version == 1 else ("rules", "parser")
+    if stored.track == "knowledge" and any(
+        method.settings[k] != stored.settings[k] for k in told_by
     ):
         raise HarnessError("The rules or the parser differ. Give the run's --kb and --parser.")
     if not stored.settings.get("shots"):
