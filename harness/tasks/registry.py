@@ -28,6 +28,7 @@ Loader = Callable[[str | None], Task]
 """Takes a split's name, or None for the default one."""
 
 _BUNDLED: dict[str, Callable[[Manifest, str], Task]] = {
+    "everyday": load_folder,
     "wino6": load_folder,
     "xwino": load_xwino,
     "xwinograd": load_xwinograd,

@@ -27,7 +27,7 @@ def test_a_sound_file_passes_and_unchecked_tasks_are_named(validate):
     status, report = validate(SOUND)
     assert (status, report["problems"], report["notes"]) == (0, [], [])
     assert (report["items"], report["pairs"], report["option1_right"]) == (4, 1, 0.75)
-    assert report["overlap"] == {"wino6": []}
+    assert report["overlap"] == {"everyday": [], "wino6": []}
     assert {"xwino", "winogrande", "xwinograd"} < set(report["unchecked"])
 
 
