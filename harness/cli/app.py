@@ -46,7 +46,7 @@ def _root(
 ) -> None:
     """Evaluate language models on Winograd schemas, in any language.
 
-    Start with: harness eval --model mbert --task wino6
+    Start with: harness eval --model mbert --task everyday
     """
 
 

@@ -66,7 +66,7 @@ def download_failure(address: str, cause: str, relative_path: str) -> HarnessErr
     return HarnessError(
         f"Cannot download {address}: {cause}. Get it another way and save it as "
         f"{cached_file(relative_path)}, or as {relative_path} in a folder that HARNESS_DATA names. "
-        "The embedded task needs no download: --task wino6."
+        "The embedded tasks need no download: --task everyday, or wino6."
     )
 
 
