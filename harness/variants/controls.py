@@ -1,75 +1,84 @@
 """Inputs that lack what an answer needs (Elazar et al. 2021). Success on them is an artefact."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 from harness.schema import CONTROLS, Candidate, Item, Problem, Span
 from harness.variants.grammars import grammar_of
 from harness.variants.rewriting import Edit, Rewrite
-from harness.variants.words import occurrences, word_before
+from harness.variants.words import occurrences
 
-_PUNCTUATION = re.compile(r"[.,;:!?]+(?!\w)|[。，、；：！？]+")
-_POSSESSIVE = re.compile(r"['’]s?(?!\w)")
+_PUNCTUATION = re.compile(r"(?!(?<=\d)[.,]\d)[.,;?!。，、；？！।،؟]+[”»」』)）]*")
+_SPACES = re.compile(r"\s*")
 
 
 def control_variants(item: Item) -> tuple[Item, ...]:
-    """The item without its candidates, and the item cut down to the clause with the slot."""
-    problems = _without_candidates(item.problem), _clause(item.problem)
+    """The item without its candidates, and the item from the slot's clause on."""
+    problems = _without(item.problem, _all_mentions(item.problem)), _partial(item.problem)
     return tuple(
         replace(item, problem=problem, variant=name)
         for name, problem in zip(CONTROLS, problems, strict=True)
     )
 
 
-def _without_candidates(problem: Problem) -> Problem:
-    text, grammar = problem.text, grammar_of(problem.lang)
-    removed: set[int] = set()
-    for option, own in problem.candidates:
-        noun = grammar.split_article(option)[1]
-        # A name's other mentions have its capital: Bill goes, and the bill stays.
-        others = [
-            span
-            for span in grammar.mentions(text, noun)
-            if not (
-                own and own.of(text).istitle() and noun.istitle() and text[span.start].islower()
-            )
-        ]
-        for span in filter(None, [own, *others]):
-            if noun[:1].islower():
-                span = grammar.with_article(text, span)
-            mark = _POSSESSIVE.match(text, span.end)
-            removed.update(range(span.start, mark.end() if mark else span.end))
-    removed.difference_update(range(*problem.slot))
-    kept = ""  # The last character that stays, so that no space is doubled or left at the start.
-    for position, character in enumerate(text):
-        if character == " " and position - 1 in removed and kept in ("", " "):
-            removed.add(position)
-        elif position not in removed:
-            if kept == " " and position - 1 in removed and _PUNCTUATION.match(text, position):
-                removed.add(next(at for at in range(position - 1, -1, -1) if at not in removed))
-            kept = character
-    rewrite = Rewrite(problem, (Edit(Span(at, at + 1), "") for at in removed))
-    return rewrite.problem((Candidate(option, None) for option, _ in problem.candidates))
+def _all_mentions(problem: Problem) -> list[Span]:
+    return [span for candidate in problem.candidates for span in _mentions(problem, candidate)]
 
 
-def _clause(problem: Problem) -> Problem:
-    """From the connective or punctuation before the slot to the next one after it."""
+def _mentions(problem: Problem, candidate: Candidate) -> list[Span]:
+    """Every mention. An article is part of it only if the option has one."""
+    text, grammar, (option, own) = problem.text, grammar_of(problem.lang), candidate
+    article, noun = grammar.split_article(option)
+    # A name's other mentions have its capital: Bill goes, and the bill stays.
+    is_name = own and own.of(text).istitle() and noun.istitle()
+    found = [
+        grammar.with_article(text, span) if article else span
+        for span in grammar.mentions(text, noun)
+        if not (is_name and text[span.start].islower())
+    ]
+    if own:
+        return [own, *found]
+    # The text may have it inside a word: shirts, Kevins.
+    return found or [Span(*part.span()) for part in re.finditer(re.escape(noun), text)]
+
+
+def _partial(problem: Problem) -> Problem:
+    words = grammar_of(problem.lang).words
+    # Elazar et al.'s few markers can leave the whole problem standing. Then more has to go.
+    for markers in (words["discourse_markers"], words["connectives"]):
+        problem = _from_last(markers, problem)
+        if not all(span for _, span in problem.candidates):
+            return problem
+    stop = _PUNCTUATION.search(problem.text, problem.slot.end)
+    deciding = Span(problem.slot.start, stop.start() if stop else len(problem.text))
+    return _without(problem, (at for at in _all_mentions(problem) if not at.overlaps(deciding)))
+
+
+def _from_last(markers: Iterable[str], problem: Problem) -> Problem:
+    """The text after the last marker or punctuation mark that comes before the slot."""
+    text = problem.text
+    ends = [mark.end() for mark in _PUNCTUATION.finditer(text)]
+    ends += (span.end for word in markers for span in occurrences(text, word.replace("_", " ")))
+    start = max((end for end in ends if end <= problem.slot.start), default=0)
+    return _without(problem, [Span(0, start)])
+
+
+def _without(problem: Problem, spans: Iterable[Span]) -> Problem:
+    """Delete the spans, but not the slot, and leave no doubled or leading space."""
     text, slot = problem.text, problem.slot
-    connectives = grammar_of(problem.lang).words["connectives"]
-    cuts = {0, len(text), *(mark.end() for mark in _PUNCTUATION.finditer(text))}
-    starts = (span.start for word in connectives for span in occurrences(text, word))
-    # Two in a row are one connective: "and so", "потому что".
-    cuts.update(start for start in starts if word_before(text, start) not in connectives)
-    start = max(cut for cut in cuts if cut <= slot.start)
-    end = min(cut for cut in cuts if cut >= slot.end)
-    start = min(slot.start, end - len(text[start:end].lstrip()))
-    end = max(slot.end, start + len(text[start:end].rstrip()))
+    sides = Span(0, slot.start), Span(slot.end, len(text))
+    parts = (Span(max(s.start, side.start), min(s.end, side.end)) for s in spans for side in sides)
+    gaps: list[Span] = []
+    for start, end in sorted(part for part in parts if part.start < part.end):
+        if gaps and start <= gaps[-1].end:
+            start, end = gaps[-1].start, max(end, gaps.pop().end)
+        if not text[start - 1 : start].strip() and (spaces := _SPACES.match(text, end)):
+            end = spaces.end() if end > slot.start else min(spaces.end(), slot.start)
+        gaps.append(Span(start, end))
+    rewrite = Rewrite(problem, (Edit(gap, "") for gap in gaps))
 
-    def moved(span: Span) -> Span:
-        return Span(span.start - start, span.end - start)
+    def kept(span: Span | None) -> Span | None:
+        return rewrite.moved(span) if span and not any(map(span.overlaps, gaps)) else None
 
-    one, two = (
-        Candidate(option, moved(span) if span and start <= span.start and span.end <= end else None)
-        for option, span in problem.candidates
-    )
-    return Problem(problem.lang, text[start:end], moved(slot), (one, two))
+    return rewrite.problem(Candidate(option, kept(span)) for option, span in problem.candidates)

@@ -12,7 +12,10 @@ Gender = Literal["male", "female"]
 GENDERS: tuple[Gender, Gender] = ("male", "female")
 
 # Lists that any file may leave out. A grammar's own lists are required.
-_OPTIONAL_WORDS = ("articles", "determiners", "connectives", "titles", "locatives", "honorifics")
+_OPTIONAL_WORDS = (
+    "articles", "determiners", "connectives", "titles", "locatives", "honorifics",
+    "nicknames", "diminutives", "word_names", "place_names", "place_prepositions", "inside",
+)  # fmt: skip
 
 
 class NameList(NamedTuple):
@@ -42,6 +45,7 @@ def language(code: str) -> Language:
     # A regional code, such as pt-br or zh_cn, uses its language's file.
     content = _content(code) or _content(code.replace("_", "-").partition("-")[0])
     words = dict.fromkeys(_OPTIONAL_WORDS, "") | content.get("words", {})
+    words.setdefault("discourse_markers", words["connectives"])
     return Language(
         grammar=content.get("grammar", "plain") if content else None,
         pronouns=_by_word(content.get("pronouns", {})),

@@ -1,10 +1,15 @@
 """Where the text mentions a candidate."""
 
+import re
+
 from harness.normalising import is_unspaced
 from harness.schema import Span
 from harness.variants.grammars import grammar_of
 from harness.variants.grammars.base import Grammar
-from harness.variants.words import fold
+from harness.variants.words import fold, unaccented
+
+# What joins an owner to the thing owned, in the scripts without spaces.
+_GENITIVE = re.compile("[的之の의]|ของ|ຂອງ|របស់|ရဲ့|၏")
 
 
 def locate(
@@ -13,14 +18,16 @@ def locate(
     """The span of each option, as whole words outside the slot, or None if the text lacks it.
 
     Case and a leading article are ignored, but the exact case is preferred, and then the first
-    mention. If the option and the mention both have an article, the span includes it.
+    mention. If the option and the mention both have an article, the span includes it. Accents are
+    ignored only for an option that is not found with them.
     """
     grammar = grammar_of(lang)
-    one, two = (
-        [span for span in _ranked(text, option.strip(), grammar) if not span.overlaps(slot)]
-        for option in options
-    )
-    return _best(text, one, two), _best(text, two, one)
+    one, two = (_ranked(text, option.strip(), slot, grammar) for option in options)
+    if not (one and two):
+        bare = [_ranked(unaccented(text), unaccented(o.strip()), slot, grammar) for o in options]
+        one = one or [span for span in bare[0] if span not in two]
+        two = two or [span for span in bare[1] if span not in one]
+    return _best(text, one, two, grammar), _best(text, two, one, grammar)
 
 
 def outside(spans: list[Span], rivals: list[Span]) -> list[Span]:
@@ -30,7 +37,7 @@ def outside(spans: list[Span], rivals: list[Span]) -> list[Span]:
     return [span for span in spans if not taken.issuperset(range(*span))]
 
 
-def _ranked(text: str, option: str, grammar: Grammar) -> list[Span]:
+def _ranked(text: str, option: str, slot: Span, grammar: Grammar) -> list[Span]:
     article, body = grammar.split_article(option)
     ranked = []
     for span in grammar.mentions(text, body):
@@ -39,10 +46,23 @@ def _ranked(text: str, option: str, grammar: Grammar) -> list[Span]:
         other_case = found[0].isupper() != body[0].isupper()
         other_form = fold(found) != fold(body)
         ranked.append((other_case, other_form, bool(article) and whole == span, whole))
-    return [entry[-1] for entry in sorted(ranked)]
+    spans = [entry[-1] for entry in sorted(ranked) if not entry[-1].overlaps(slot)]
+    if len(spans) > 1 and grammar.name(body, None):
+        spans.sort(key=lambda span: grammar.is_name_at(text, span, body) is False)
+    return spans
 
 
-def _best(text: str, spans: list[Span], rivals: list[Span]) -> Span | None:
-    # "Joe" is mentioned in "Joe's uncle", but 李明 is not in 李明华.
-    nested = [span for span in spans if not is_unspaced(span.of(text))]
+def _best(text: str, spans: list[Span], rivals: list[Span], grammar: Grammar) -> Span | None:
+    nested = (span for span in spans[:1] if _is_owner(text, span, rivals, grammar))
     return next(iter(outside(spans, rivals) or nested), None)
+
+
+def _is_owner(text: str, span: Span, rivals: list[Span], grammar: Grammar) -> bool:
+    """Joe is mentioned in "Joe's uncle" and 李明 in 李明的教练, but 李明 is not in 李明华."""
+    part = span.of(text)
+    if not is_unspaced(part):
+        return True
+    whole = next(rival for rival in rivals if rival.overlaps(span)).of(text)
+    rest = whole.replace(part, "", 1)
+    is_relative = len(rest) > 1 and grammar.name(part, None) and not grammar.name(whole, None)
+    return bool(is_relative or _GENITIVE.search(rest))

@@ -2,11 +2,12 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 
 from harness.content.hashing import digest
 from harness.schema import BLANK, Candidate, Problem, Span
-from harness.variants.grammars.base import Grammar
+from harness.variants.grammars.base import Grammar, Name
 from harness.variants.people import Person, split_name
 from harness.variants.refusals import Reason, Refusal
 from harness.variants.rewriting import Rewrite
@@ -42,12 +43,10 @@ def draw_names(
     problem: Problem, people: Sequence[Person], grammar: Grammar, seed: int, count: int
 ) -> list[tuple[str, ...]]:
     """`count` casts of new names. Only the old names seed the draw, so twins get the same."""
-    draw = random.Random(digest(seed, sorted(person.name.text for person in people)))
     drawn: dict[str, list[str]] = {}
-    for person in sorted(people):
-        tiers = grammar.new_names(person.name), grammar.spare_names(person.name)
-        # Only random() is promised to repeat across Python versions, so there is no shuffle.
-        pool = [name for tier in tiers for name in sorted(tier, key=lambda _: draw.random())]
+    ordered = sorted(people)
+    pools = _pools(tuple(person.name for person in ordered), grammar, seed)
+    for person, pool in zip(ordered, pools, strict=True):
         if not pool:
             raise Refusal(Reason.UNKNOWN_GENDER)
         taken = {name for names in drawn.values() for name in names}
@@ -56,6 +55,21 @@ def draw_names(
         if len(drawn[person.name.text]) < count:
             raise Refusal(Reason.UNCLEAR_FORM)
     return list(zip(*(drawn[person.name.text] for person in people), strict=True))
+
+
+@lru_cache(maxsize=4096)
+def _pools(names: tuple[Name, ...], grammar: Grammar, seed: int) -> list[list[str]]:
+    """The new names for each old one, in the order in which they are tried."""
+    draw = random.Random(digest(seed, [name.text for name in names]))
+    # Only random() is promised to repeat across Python versions, so there is no shuffle.
+    return [
+        [
+            new
+            for tier in (grammar.new_names(name), grammar.spare_names(name))
+            for new in sorted(tier, key=lambda _: draw.random())
+        ]
+        for name in names
+    ]
 
 
 def _fitting(names: list[str], problem: Problem, person: Person, grammar: Grammar) -> Iterator[str]:

@@ -3,11 +3,21 @@
 from typing import NamedTuple
 
 from harness.schema import Candidate, Problem, Span
-from harness.variants.grammars.base import Grammar
+from harness.variants.grammars.base import Grammar, Name
+from harness.variants.grammars.capitals import mid_sentence
 from harness.variants.mentions import outside
+from harness.variants.namesakes import check_namesakes
+from harness.variants.people import Person
 from harness.variants.refusals import Reason, Refusal
 from harness.variants.rewriting import Rewrite
-from harness.variants.words import capitalised, fold, lead, occurrences, starts_sentence
+from harness.variants.words import (
+    capitalised,
+    fold,
+    lead,
+    looks_like_name,
+    occurrences,
+    starts_sentence,
+)
 
 
 class _Phrase(NamedTuple):
@@ -26,6 +36,15 @@ def switch_phrases(problem: Problem, wholes: tuple[Span, Span], grammar: Grammar
     """Swap every mention. Articles stay in place if both candidates have one."""
     text = problem.text
     one, two = _phrases(problem, wholes, grammar)
+    people = [
+        Person(grammar.name(p.noun, None) or Name(p.noun, None, ""), p.span, p.span, p.mentions)
+        for p in (one, two)
+        if looks_like_name(p.noun) or grammar.name(p.noun, None)
+    ]
+    check_namesakes(text, people, grammar)
+    # An adjective stays in its place, and suits only a noun that has given up another.
+    if len({grammar.is_modified(text, phrase.span) for phrase in (one, two)}) > 1:
+        raise Refusal(Reason.UNCLEAR_FORM)
     # "his son" must not become "his man" when the options are "the man" and "the son".
     owned = [p for p in (one, two) if p.article and not _is_article(p.determiner, grammar)]
     carried = bool(one.determiner) != bool(two.determiner) or (
@@ -39,6 +58,8 @@ def switch_phrases(problem: Problem, wholes: tuple[Span, Span], grammar: Grammar
             start = mention.start - (len(_determiner(text, mention, grammar)) if carried else 0)
             opens = starts_sentence(text, start) and not text[start].islower()
             written = capitalised(phrase) if opens else phrase
+            if not grammar.agrees(text, Span(start, mention.end), phrase):
+                raise Refusal(Reason.UNCLEAR_FORM)
             edits += grammar.edits(text, Span(start, mention.end), written)
     rewrite = Rewrite(problem, edits)
     candidates = []
@@ -51,8 +72,8 @@ def switch_phrases(problem: Problem, wholes: tuple[Span, Span], grammar: Grammar
 
 
 def _phrases(problem: Problem, wholes: tuple[Span, Span], grammar: Grammar) -> list[_Phrase]:
-    parts = [grammar.split_article(grammar.mid_sentence(problem, index)) for index in (0, 1)]
-    found = [_mentions(problem, noun) for _, noun in parts]
+    parts = [grammar.split_article(mid_sentence(problem, index, grammar)) for index in (0, 1)]
+    found = [_mentions(problem, noun, grammar) for _, noun in parts]
     phrases = []
     for index, (article, noun) in enumerate(parts):
         mentions = outside(found[index], found[1 - index])
@@ -64,13 +85,14 @@ def _phrases(problem: Problem, wholes: tuple[Span, Span], grammar: Grammar) -> l
     return phrases
 
 
-def _mentions(problem: Problem, noun: str) -> list[Span]:
+def _mentions(problem: Problem, noun: str, grammar: Grammar) -> list[Span]:
     text, lower = problem.text, noun[0].islower()
     return [
         span
         for span in occurrences(text, noun)
         if not span.overlaps(problem.slot)
         and (text[span.start].islower() == lower or starts_sentence(text, span.start))
+        and grammar.is_name_at(text, span, noun) is not False
     ]
 
 

@@ -28,13 +28,20 @@ class Person(NamedTuple):
 def find_people(problem: Problem, wholes: tuple[Span, Span], grammar: Grammar) -> list[Person]:
     """The person behind each candidate, or a `Refusal`."""
     text, names = problem.text, _names(problem, grammar)
-    found = [grammar.name_mentions(text, name) for name in names]
+    found = [
+        [
+            span
+            for span in grammar.name_mentions(text, name)
+            if grammar.is_name_at(text, span, name.text) is not False
+        ]
+        for name in names
+    ]
     people = []
     for name, whole, own, rivals in zip(names, wholes, found, found[::-1], strict=True):
         article, _, honorific = split_name(whole.of(text), grammar)
         span = Span(whole.start + len(article), whole.end - len(honorific))
         mentions = outside(own, rivals)
-        if span not in mentions or set(mentions) & set(rivals) or grammar.is_derived(text, name):
+        if span not in mentions or set(mentions) & set(rivals):
             raise Refusal(Reason.UNCLEAR_FORM)
         people.append(Person(name, whole, span, mentions))
     everyone = {span for person in people for span in person.mentions}

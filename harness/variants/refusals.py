@@ -14,6 +14,8 @@ class Reason(StrEnum):
     GENDER_CLASH = "gender-clash"
     UNKNOWN_GENDER = "unknown-gender"
     UNCLEAR_FORM = "unclear-form"
+    NAMESAKE = "name-may-be-a-word"
+    OTHER_NAME = "called-by-another-name"
 
 
 class Refusal(Exception):

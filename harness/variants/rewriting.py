@@ -29,15 +29,19 @@ class Rewrite:
 
     def moved(self, span: Span) -> Span:
         """Where a span of the old text lies now. Its ends must not be inside an edit."""
-        return Span(*map(self._moved, span))
+        return Span(self._moved(span.start), self._moved(span.end))
 
     def problem(self, candidates: Iterable[Candidate]) -> Problem:
         one, two = candidates
         return Problem(self._old.lang, self.text, self.moved(self._old.slot), (one, two))
 
     def _moved(self, position: int) -> int:
-        earlier = (edit for edit in self._edits if edit.span.end <= position)
-        return position + sum(len(new) - (end - start) for (start, end), new in earlier)
+        shift = 0
+        for (start, end), new in self._edits:
+            if end > position:
+                break
+            shift += len(new) - (end - start)
+        return position + shift
 
 
 def with_slot(problem: Problem, word: str) -> Problem:

@@ -7,6 +7,7 @@ from harness.schema import RENAMES, SWITCH, Item, Problem, Span
 from harness.variants.grammars import grammar_of
 from harness.variants.grammars.base import Grammar
 from harness.variants.names import draw_names, with_names
+from harness.variants.namesakes import check_namesakes
 from harness.variants.nouns import switch_phrases
 from harness.variants.people import Person, find_people
 from harness.variants.refusals import Reason, Refusal
@@ -37,6 +38,7 @@ def _problems(item: Item, seed: int) -> list[Problem]:
     spans = _spans(problem)
     try:
         people = find_people(problem, spans, grammar)
+        check_namesakes(problem.text, people, grammar)
         switch = _switched(problem, people, grammar)
         # A name that does not decline can hide its role. Then the way back is refused.
         _switched(switch, find_people(switch, _spans(switch), grammar), grammar)

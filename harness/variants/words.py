@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 
 from harness.normalising import is_unspaced
 from harness.schema import Span
@@ -12,6 +13,7 @@ _KATAKANA_NAME = re.compile("[ァ-ヺー・]+")
 _WORD = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
 _LEAD = re.compile(rf"{_WORD.pattern}(?:['’]\s*|\s+)\Z")
 _NEXT = re.compile(rf"\s*({_WORD.pattern})")
+_UNACCENTED = {code: unicodedata.normalize("NFD", chr(code))[0] for code in range(0xC0, 0x250)}
 _LONGEST_WORD = 40
 _OPENERS = " \t\r\n\u00a0\"'“”«»„(—–"
 
@@ -29,6 +31,11 @@ def is_edge(text: str, position: int) -> bool:
 def fold(text: str) -> str:
     """Lower case with plain apostrophes, and every character still in its place."""
     return text.replace("İ", "i").lower().replace("’", "'").replace("ё", "е").replace("ς", "σ")
+
+
+def unaccented(text: str) -> str:
+    """Latin letters without their accents, and every character still in its place."""
+    return text.translate(_UNACCENTED)
 
 
 def occurrences(text: str, phrase: str) -> Iterator[Span]:
@@ -59,6 +66,7 @@ def words_of(text: str) -> list[Span]:
     return [Span(*word.span()) for word in _WORD.finditer(text)]
 
 
+@lru_cache(maxsize=64)  # Each variant of an item asks again.
 def lead(text: str, position: int) -> str:
     """The word that directly precedes `position`, with its apostrophe or space."""
     found = _LEAD.search(text, max(0, position - _LONGEST_WORD), position)
@@ -74,6 +82,13 @@ def word_after(text: str, position: int) -> str:
     """The word that directly follows `position`, as written. Empty before punctuation."""
     found = _NEXT.match(text, position)
     return found[1] if found else ""
+
+
+def words_after(text: str, position: int) -> Iterator[str]:
+    """The words from `position` to the next punctuation mark, as written."""
+    while found := _NEXT.match(text, position):
+        yield found[1]
+        position = found.end()
 
 
 def starts_sentence(text: str, position: int) -> bool:

@@ -2,8 +2,10 @@ import json
 import re
 from collections import Counter
 
+import pytest
+
 from harness.tasks import load_task
-from harness.variants import make_variants
+from harness.variants import fill, make_variants
 
 
 def test_every_wino6_item_with_two_names_has_four_variants():
@@ -21,6 +23,26 @@ def test_xwino_has_variants_in_every_language_and_they_switch_back(public_data):
     assert counts.total() >= 900
     assert counts["ru"] >= 80
     assert len(+counts) == 6
+
+
+def test_no_wino6_fill_is_flagged():
+    items = load_task("wino6").items
+    assert not [item.id for item in items for k in (0, 1) if fill(item.problem, k).flags]
+
+
+@pytest.mark.parametrize(
+    ("line", "index", "expected"),
+    [
+        ("3", 1, "the suitcase"),
+        ("3456", 1, "Клерка"),
+        ("3492", 0, " лис "),
+        ("3517", 1, "стульев"),
+        ("3588", 0, "Мадонны"),
+    ],
+)
+def test_xwino_fills_have_their_article_case_number_and_capital(public_data, line, index, expected):
+    problem = load_task("xwino").items[int(line) - 1].problem
+    assert expected in "".join(fill(problem, index)[:3])[problem.slot.start - 1 :]
 
 
 def test_switches_agree_with_trichelair(public_data):

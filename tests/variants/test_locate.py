@@ -26,6 +26,12 @@ CASES = [
     ("tr", "İpek, İlker ile konuştu çünkü _ üzgündü.", "İlker/İpek", "<İpek>, <İlker> ile konuştu çünkü _ üzgündü."),
     ("hi", "रामू ने राम को बुलाया क्योंकि _ अकेला था।", "राम/सीता", "रामू ने <राम> को बुलाया क्योंकि _ अकेला था।"),
     ("ko", "민수가 철수를 불렀다. _ 심심했다.", "민수/철수", "<민수>가 <철수>를 불렀다. _ 심심했다."),
+    ("fr", "Paul a prêté une scie à Éric car _ en avait deux.", "Paul/Eric", "<Paul> a prêté une scie à <Éric> car _ en avait deux."),
+    ("fr", "Le pêcheur est là, et _ rit.", "le pêcheur/le pécheur", "<Le pêcheur> est là, et _ rit."),
+    ("en", "Will it rain? Will asked Tom, as _ knew.", "Will/Tom", "Will it rain? <Will> asked <Tom>, as _ knew."),
+    ("zh", "小明的教练跑得最快，虽然_年纪最大。", "小明/小明的教练", "<<小明>的教练>跑得最快，虽然_年纪最大。"),
+    ("zh", "小明妈妈很忙，因为_病了。", "小明/小明妈妈", "<<小明>妈妈>很忙，因为_病了。"),
+    ("th", "ครูของสมชายวิ่งเร็วที่สุด แม้ว่า_จะแก่ที่สุด", "สมชาย/ครูของสมชาย", "<ครูของ<สมชาย>>วิ่งเร็วที่สุด แม้ว่า_จะแก่ที่สุด"),
 ]  # fmt: skip
 
 

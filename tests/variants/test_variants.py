@@ -30,7 +30,10 @@ SWITCHES = [
     ("ja", "田中先生は佐藤くんを叱った。[彼]は遅れた。", "田中先生/佐藤くん", "佐藤先生は田中くんを叱った。[彼]は遅れた。"),
     ("zh", "李明追不上李明华，因为[他]太慢了。", "李明/李明华", "李明华追不上李明，因为[他]太慢了。"),
     ("zh", "王丽娟帮了李秀兰，因为_很忙。", "王丽娟/李秀兰", "李秀兰帮了王丽娟，因为_很忙。"),
-    ("zh", "老王帮了小李，因为[他]很忙。", "老王/小李", "小李帮了老王，因为[他]很忙。"),
+    ("zh", "老王帮了老李，因为[他]很忙。", "老王/老李", "老李帮了老王，因为[他]很忙。"),
+    ("en", "Don called Tom as [he] was late. Don't ask why.", "Don/Tom", "Tom called Don as [he] was late. Don't ask why."),
+    ("en", "Mark met Tom. Mark was glad as [he] was early.", "Mark/Tom", "Tom met Mark. Tom was glad as [he] was early."),
+    ("en", "Robert thanked Bob as [he] helped.", "Robert/Bob", "Bob thanked Robert as [he] helped."),
 ]  # fmt: skip
 
 NEW_NAMES = [
@@ -47,6 +50,14 @@ NOUN_SWITCHES = [
     ("The nurse fed her aunt as [she] was kind.", "the nurse/the aunt", "The aunt fed the nurse as [she] was kind."),
     ("Cats chase dogs when [they] are bored.", "Cats/dogs", "Dogs chase cats when [they] are bored."),
     ("Zorblat paid Quix as _ was rich.", "Zorblat/Quix", "Quix paid Zorblat as _ was rich."),
+]  # fmt: skip
+
+NOUN_REFUSALS = [
+    ("Tom met the old man as _ left.", "Tom/the man", "unclear-form"),
+    ("The cups hit the jar as _ fell. The cups were old.", "the cups/the jar", "unclear-form"),
+    ("Tom met Bob and took Bobs hat as _ was cold.", "Tom/Bob", "unclear-form"),
+    ("Zorblat visited Florence in Florence as _ was ill.", "Zorblat/Florence", "name-may-be-a-word"),
+    ("Robert thanked Zorblat as _ helped. Bob smiled.", "Robert/Zorblat", "called-by-another-name"),
 ]  # fmt: skip
 
 REFUSALS = [
@@ -69,6 +80,19 @@ REFUSALS = [
     ("zh", "王老师批评了小李，因为[他]迟到了。", "王老师/小李", "part-of-longer-name"),
     ("zh", "姚明比王刚高，所以[他]赢了。", "姚明/王刚", "not-names"),
     ("de", "Tom traf Paul, weil [er] Zeit hatte.", "Tom/Paul", "no-language-file"),
+    ("en", "Rose thanked Ann as [she] helped. Rose petals fell.", "Rose/Ann", "name-may-be-a-word"),
+    ("en", "Ann visited Florence in Florence as [she] was ill.", "Ann/Florence", "name-may-be-a-word"),
+    ("fr", "Anne a vu Florence à Florence car [elle] y vit.", "Anne/Florence", "name-may-be-a-word"),
+    ("ru", "Вера помогла Нине, ведь [она] добра. Вера в людей важна.", "Вера/Нине", "name-may-be-a-word"),
+    ("ja", "石川は田中と石川県へ行った。[彼]が誘った。", "石川/田中", "name-may-be-a-word"),
+    ("zh", "小白帮了小李，因为[他]有小白兔。", "小白/小李", "name-may-be-a-word"),
+    ("en", "Tom thanked Sam as [he] helped. Tommy is polite.", "Tom/Sam", "called-by-another-name"),
+    ("en", "Tom thanked Eric as [he] helped. \"Thanks, Rick,\" Tom said.", "Tom/Eric", "called-by-another-name"),
+    ("pt", "Pedro ajudou João porque [ele] pediu. Pedrinho sorriu.", "Pedro/João", "called-by-another-name"),
+    ("ja", "ロバートはトムに会った。[彼]は「やあ、ボブ」と言った。", "ロバート/トム", "called-by-another-name"),
+    ("zh", "王志刚帮了李建军，因为[他]很忙。小王很高兴。", "王志刚/李建军", "called-by-another-name"),
+    ("ru", "Олег помог Ивану, ведь [он] взял Олегову книгу.", "Олег/Ивану", "unclear-form"),
+    ("ru", "Анна помогла Нине, ведь [она] любит Анечку.", "Анна/Нине", "unclear-form"),
 ]  # fmt: skip
 
 
@@ -118,6 +142,11 @@ def test_a_task_can_forbid_variants_but_cannot_force_a_wrong_one():
     )
 
 
+@pytest.mark.parametrize(("sentence", "options", "reason"), NOUN_REFUSALS)
+def test_a_requested_switch_is_refused_if_it_would_be_wrong(sentence, options, reason):
+    assert make_variants(item("en", sentence, options, "always"), 0) == ((), reason)
+
+
 def new_names(lang, sentence, options, seed=0):
     renames = make_variants(item(lang, sentence, options), seed).items[1:]
     return [[candidate.text for candidate in each.problem.candidates] for each in renames]
@@ -148,8 +177,8 @@ def test_new_names_keep_the_gender_and_avoid_other_people(seed):
 
 
 def test_new_names_keep_their_form_of_address():
-    chinese = new_names("zh", "小张帮了老刘，因为[他]很忙。", "小张/老刘")
-    assert {(one[0], two[0], len(one + two)) for one, two in chinese} == {("小", "老", 4)}
+    chinese = new_names("zh", "小张帮了阿刘，因为[他]很忙。", "小张/阿刘")
+    assert {(one[0], two[0], len(one + two)) for one, two in chinese} == {("小", "阿", 4)}
     japanese = new_names(
         "ja", "エマさんはアンちゃんを呼んだ。[彼女]は来た。", "エマさん/アンちゃん"
     )

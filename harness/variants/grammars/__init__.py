@@ -5,6 +5,7 @@ from functools import cache
 from harness.variants.grammars.base import Grammar
 from harness.variants.grammars.chinese import Chinese
 from harness.variants.grammars.english import English
+from harness.variants.grammars.japanese import Japanese
 from harness.variants.grammars.romance import Romance
 from harness.variants.grammars.russian import Russian
 from harness.variants.language import language
@@ -14,6 +15,7 @@ _GRAMMARS: dict[str, type[Grammar]] = {
     "english": English,
     "romance": Romance,
     "russian": Russian,
+    "japanese": Japanese,
     "chinese": Chinese,
 }
 

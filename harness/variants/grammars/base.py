@@ -1,17 +1,18 @@
 """The grammar of a language whose words keep their form wherever they stand."""
 
+import re
 from typing import NamedTuple
 
 from harness.schema import Problem, Span
+from harness.variants.grammars.capitals import mid_sentence
 from harness.variants.language import Gender, Language
 from harness.variants.rewriting import Edit
 from harness.variants.words import (
     fold,
+    is_edge,
     lead,
     occurrences,
     starts_sentence,
-    uncapitalised,
-    word_after,
     word_before,
 )
 
@@ -47,6 +48,10 @@ class Grammar:
     def __init__(self, rules: Language) -> None:
         self.rules = rules
         self.words = rules.words
+        self._nicknames: dict[str, set[str]] = {}
+        for group in (listed.split("/") for listed in self.words["nicknames"]):
+            for name in group:
+                self._nicknames.setdefault(name, set()).update(group)
 
     # Finding a candidate
 
@@ -80,39 +85,15 @@ class Grammar:
         """Put the candidate over the slot, and change nothing around it."""
         text, slot = problem.text, problem.slot
         return Filled(
-            text[: slot.start], self.mid_sentence(problem, index), text[slot.end :], flags
+            text[: slot.start], mid_sentence(problem, index, self), text[slot.end :], flags
         )
 
-    def mid_sentence(self, problem: Problem, index: int) -> str:
-        """The candidate without a capital that it owes only to its position."""
-        phrase, span = problem.candidates[index]
-        if not phrase[:1].isupper():
-            return phrase
-        first = fold(self.split_article(phrase)[0].strip() or word_after(phrase, 0))
-        text = problem.text
-        if span and fold(span.of(text)[:2]) == fold(phrase[:2]):
-            if span.of(text)[0].islower():
-                return uncapitalised(phrase)
-            if not starts_sentence(text, span.start):
-                return phrase
-        determined = first in self.words["articles"] or first in self.words["determiners"]
-        if (determined and first != fold(phrase)) or self.is_common_noun(problem, index):
-            return uncapitalised(phrase)
-        return phrase
-
-    def is_common_noun(self, problem: Problem, index: int) -> bool:
+    def is_common_noun(self, problem: Problem, index: int, phrase: str) -> bool:
         """Tells `Lions` from `Google` at the start of a sentence, by the other candidate's form."""
-        phrase, text = problem.candidates[index].text, problem.text
         rival, rival_span = problem.candidates[1 - index]
-        first = word_after(phrase, 0)
+        rival = rival_span.of(problem.text) if rival_span else rival
         if not phrase[1:].islower() or self.rules.pronouns.get(fold(problem.pronoun)) != "other":
             return False
-        if self.name(first, None):
-            return False
-        for span in occurrences(text, first):
-            if not starts_sentence(text, span.start):
-                return span.of(text).islower()
-        rival = rival_span.of(text) if rival_span else rival
         article, rival_noun = self.split_article(rival)
         if self.is_plural(phrase):
             return any(word.islower() for word in rival_noun.split()[-1:])
@@ -121,6 +102,14 @@ class Grammar:
 
     def is_plural(self, phrase: str) -> bool:
         return False
+
+    def is_modified(self, text: str, span: Span) -> bool:
+        """Whether adjectives stand between this noun and its determiner."""
+        return False
+
+    def agrees(self, text: str, span: Span, phrase: str) -> bool:
+        """Whether the words that agree with what is at `span` would also agree with `phrase`."""
+        return True
 
     def link(self, before: str, phrase: str) -> str:
         """`before`, with its last word in the form that it takes in front of `phrase`."""
@@ -149,7 +138,29 @@ class Grammar:
         return True
 
     def name_mentions(self, text: str, name: Name) -> list[Span]:
-        return [span for span in occurrences(text, name.text) if span.of(text) == name.text]
+        if name.text not in text:
+            return []
+        found = (Span(*match.span()) for match in re.finditer(re.escape(name.text), text))
+        return [span for span in found if is_edge(text, span.start) and is_edge(text, span.end)]
+
+    def is_name_at(self, text: str, span: Span, name: str) -> bool | None:
+        """Whether this is the name and not a word with its spelling. None if nothing tells."""
+        if name in self.words["word_names"] and starts_sentence(text, span.start):
+            return None
+        return True
+
+    def nicknames(self, name: Name) -> set[str]:
+        """What else the bearer of this name may be called."""
+        return self._nicknames.get(name.text, set())
+
+    def is_pet_name(self, word: str, name: Name) -> bool:
+        """Whether `word` is a nickname, or a diminutive such as Tomm-y or Pedr-inho."""
+        names = {name.text, *self.nicknames(name)}
+        if word in names or self.name(word, None):
+            return word in names
+        stems = {stem for each in names for stem in (each, each + each[-1], each[:-1], each[:-2])}
+        endings = (ending for ending in self.words["diminutives"] if word.endswith(ending))
+        return any(word.removesuffix(end) in stems and len(word) > len(end) + 2 for end in endings)
 
     def is_derived(self, text: str, name: Name) -> bool:
         """Whether the text also has the name inside a word that no rule can rebuild."""

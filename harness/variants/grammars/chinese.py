@@ -4,6 +4,7 @@ from harness.schema import Span
 from harness.variants.grammars.base import Grammar, Name
 from harness.variants.language import GENDERS, Gender
 
+_OLD = "老"
 _FULL = "full"
 _SURNAME_FORM = "surname"
 
@@ -30,14 +31,35 @@ class Chinese(Grammar):
         return super().new_names(old)
 
     def are_peers(self, one: Name, two: Name) -> bool:
-        """王老师 and 小李 differ by a role, which a switch would carry along."""
-        titles = [(self._frame(name.text) or "").partition("{}")[2] for name in (one, two)]
-        return titles[0] == titles[1]
+        """王老师 and 小李 differ by a role, and 老王 and 小李 by age. A switch would move that."""
+        frames = [(self._frame(name.text) or "").partition("{}") for name in (one, two)]
+        return len({(before == _OLD, title) for before, _, title in frames}) == 1
+
+    def is_name_at(self, text: str, span: Span, name: str) -> bool | None:
+        earlier, before = tuple(text[max(0, span.start - 2) : span.start].rjust(2))
+        if name[-1] in self.words["measure_words"] and before in self.words["numerals"]:
+            return None if earlier in self.words["before_numerals"] else False
+        after = text[span.end : span.end + 1]
+        ends = not after.isalpha() or after in self.words["after_names"]
+        return True if (ends or len(name) > 2) and name not in self.words["word_names"] else None
 
     def is_derived(self, text: str, name: Name) -> bool:
-        """Whether 王志刚 also appears as 志刚."""
+        """Whether 王志刚 also appears as 志刚, or 小李 as 小李子."""
         given = self._given_name(name.text) or ""
-        return len(given) > 1 and text.count(given) > text.count(name.text)
+        shortened = len(given) > 1 and text.count(given) > text.count(name.text)
+        return shortened or (name.text[0] == "小" and f"{name.text}子" in text)
+
+    def nicknames(self, name: Name) -> set[str]:
+        """王志刚 may also be 小王, 王先生 or 小刚."""
+        if given := self._given_name(name.text) if name.style == _FULL else None:
+            surname = name.text.removesuffix(given)
+        elif frame := self._frame(name.text):
+            before, after = frame.split("{}")
+            surname = name.text.removeprefix(before).removesuffix(after)
+        else:
+            return set()
+        pet_names = {prefix + given[-1] for prefix in "小阿"} if given else set()
+        return pet_names | {frame.format(surname) for frame in self.words["surname_forms"]}
 
     def runs_on(self, text: str, span: Span) -> bool:
         longer = text[span.start : span.end + 1]

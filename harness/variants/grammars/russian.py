@@ -3,19 +3,26 @@
 import re
 
 from harness.schema import Problem, Span
-from harness.variants.grammars.base import Filled, Grammar, Name
+from harness.variants.grammars.base import UNCERTAIN, Filled, Grammar, Name
 from harness.variants.grammars.russian_names import CASES, RussianNames
 from harness.variants.grammars.russian_phrases import Declension
+from harness.variants.grammars.russian_slots import governed, role_of
 from harness.variants.grammars.russian_words import (
-    case_of,
     is_proper,
     lemmas,
     parses,
     past_adverbs,
-    qualifies,
 )
 from harness.variants.language import Gender, Language
-from harness.variants.words import cased_like, fold, lead, word_after, word_before, words_of
+from harness.variants.words import (
+    cased_like,
+    fold,
+    lead,
+    starts_sentence,
+    word_after,
+    word_before,
+    words_of,
+)
 
 _PAST_TENSE = {"male": {"sing", "masc"}, "female": {"sing", "femn"}}
 # Each preposition's other form, and the sounds that call for it.
@@ -47,18 +54,25 @@ class Russian(Grammar):
 
     def fill(self, problem: Problem, index: int) -> Filled:
         prefix, phrase, suffix, _ = self.paste(problem, index)
-        if owned := self._possessed(problem):
-            words = owned.lstrip()
-            prefix, suffix = f"{self.link(prefix, words)}{words} ", suffix[len(owned) :]
-        case = "gent" if owned else self._slot_case(problem)
-        declension = Declension(problem, index, case, self.rules, self._names)
+        role = role_of(problem, self.rules)
+        if role.owned:
+            words = role.owned.lstrip()
+            prefix, suffix = f"{self.link(prefix, words)}{words} ", suffix[len(role.owned) :]
+        declension = Declension(problem, index, role.case, self.rules, self._names)
         phrase = declension.of(phrase)
-        return Filled(self.link(prefix, phrase), phrase, suffix, tuple(sorted(declension.flags)))
+        flags = declension.flags if role.sure else {*declension.flags, UNCERTAIN}
+        return Filled(self.link(prefix, phrase), phrase, suffix, tuple(sorted(flags)))
 
-    def is_common_noun(self, problem: Problem, index: int) -> bool:
-        word = word_after(problem.candidates[index].text, 0)
+    def is_common_noun(self, problem: Problem, index: int, phrase: str) -> bool:
+        word = word_after(phrase, 0)
         best = parses(word)[0]
-        return best.is_known and not is_proper(best) and not self._names.readings(word)
+        is_name = is_proper(best) or fold(best.normal_form) in self.words["proper_nouns"]
+        # Another case of the word may stand in mid-sentence, and show its capital.
+        text = problem.text
+        inner = (at for at in self.mentions(text, word) if not starts_sentence(text, at.start))
+        if " " not in phrase and (other := next(inner, None)):
+            return other.of(text).islower()
+        return best.is_known and not is_name
 
     def link(self, before: str, phrase: str) -> str:
         written = lead(before, len(before))
@@ -82,11 +96,18 @@ class Russian(Grammar):
         forms = self._names.all_forms(name)
         return [word for word in words_of(text) if word.of(text) in forms]
 
+    def is_pet_name(self, word: str, name: Name) -> bool:
+        # A name that is only listed as a nickname still declines.
+        forms = (self._names.forms(each, "male").values() for each in self.nicknames(name))
+        return any(word in each for each in forms)
+
     def is_derived(self, text: str, name: Name) -> bool:
-        """Whether the text has a possessive adjective, such as Олина from Оля."""
-        stem = f"{name.text[:-1]}ин" if name.text.endswith(("а", "я")) else None
+        """Whether the text has a possessive adjective or a diminutive: Олегов, Анины, Анечку."""
+        names = {name.text, *self.nicknames(name)}
+        stems = {self._names.forms(each, "male")["gent"][:-1] for each in names}
+        starts = tuple(stem + ending for stem in stems for ending in self.words["diminutives"])
         words = (word.of(text) for word in words_of(text))
-        return any(stem and w.startswith(stem) and not self._names.readings(w) for w in words)
+        return any(word.startswith(starts) and not self._names.readings(word) for word in words)
 
     def respell(self, text: str, span: Span, old: Name, new: str) -> str | None:
         if old.gender is None or self._has_other_gender(text, span, old.gender):
@@ -111,17 +132,10 @@ class Russian(Grammar):
         tag = parses(past_adverbs(text, span.end))[0].tag
         return tag.POS == "VERB" and _PAST_TENSE[other] in tag
 
-    def _governed(self, word: str) -> list[str]:
-        """The cases that a preposition or a listed verb takes, likeliest first."""
-        if cases := self.rules.tables["prepositions"].get(word):
-            return cases.split()
-        verb = fold(parses(word)[0].normal_form)
-        return [case for case in CASES if verb in self.words.get(f"{case}_verbs", ())]
-
     def _cases_in_context(self, text: str, span: Span, gender: Gender) -> set[str]:
         before = word_before(text, span.start)
-        if governed := self._governed(before):
-            return set(governed)
+        if cases := governed(before, self.rules):
+            return set(cases)
         if not before or before in self.words["connectives"]:
             verb = parses(past_adverbs(text, span.end))[0]
             agrees = _PAST_TENSE[gender] in verb.tag or {"sing", "3per"} in verb.tag
@@ -131,30 +145,3 @@ class Russian(Grammar):
         elif parses(before)[0].tag.POS in {"VERB", "INFN", "GRND"}:
             return set(CASES) - {"gent", "loct"}
         return set(CASES) - {"loct"}
-
-    def _possessed(self, problem: Problem) -> str:
-        """The adjectives and noun after a possessive его, её or их. Empty after an object."""
-        text, (start, end) = problem.text, problem.slot
-        if fold(problem.pronoun) not in self.words["possessives"]:
-            return ""
-        position = end
-        while word := word_after(text, position):
-            position = text.index(word, position) + len(word)
-            if not qualifies(word, word_after(text, position)):
-                break
-        if parses(word)[0].tag.POS != "NOUN":
-            return ""
-        # In "ударил его кнутом" the verb still lacks its object.
-        needs_object = "tran" in parses(word_before(text, start))[0].tag
-        if needs_object and {"accs", "gent"}.isdisjoint(map(case_of, parses(word))):
-            return ""
-        return text[end:position]
-
-    def _slot_case(self, problem: Problem) -> str:
-        text, (start, end) = problem.text, problem.slot
-        cases = self.rules.tables["cases"][fold(problem.pronoun)].split()
-        governed = self._governed(word_before(text, start))
-        verb_after = fold(parses(past_adverbs(text, end))[0].normal_form)
-        if not governed and verb_after in self.words["gent_verbs"]:
-            governed = ["gent"]
-        return next((case for case in governed if case in cases), cases[0])

@@ -12,9 +12,10 @@ from harness.variants.grammars.russian_words import (
     is_adjective,
     is_proper,
     parses,
+    prevalence,
 )
 from harness.variants.language import Language
-from harness.variants.words import cased_like, fold, word_before
+from harness.variants.words import cased_like, fold, lead, word_before
 
 _CLASHING_GENDERS = {"он": ("femn", "neut"), "оно": ("femn", "masc")}
 
@@ -30,6 +31,11 @@ class Declension:
         self._candidate = problem.candidates[index]
         self._case, self._rules, self._names = case, rules, names
         self._gender = rules.gender_of(self._pronoun)
+        self._preposition = word_before(self._text, problem.slot.start)
+        self._plural = self._pronoun in rules.words["plural_pronouns"] or (
+            self._pronoun in ("им", "ним") and case == "datv"
+        )
+        self._counted = self._is_counted()
 
     def of(self, phrase: str) -> str:
         return " и ".join(self._conjunct(part.split(" ")) for part in phrase.split(" и "))
@@ -50,9 +56,10 @@ class Declension:
         head, rest = words[at], words[at + 1 :]
         if named := self._name(head):
             noun, old_cases = parses(named)[0], set(CASES)
-        elif (source := self._reading(head)) and (noun := source.inflect({self._case})):
+            self._check_name(head)
+        elif (source := self._reading(head)) and (noun := self._inflected(source)):
             old_cases = {str(case_of(source))}
-            self._check(source)
+            self._check(noun, rest)
         else:
             return []
         takes_names = named or fold(noun.normal_form) in self._rules.words["titles"]
@@ -97,22 +104,74 @@ class Declension:
         if span and fold(span.of(self._text)) == fold(phrase):
             governed = self._rules.tables["prepositions"].get(word_before(self._text, span.start))
             cases = governed.split() if governed else list(CASES)
-        return max(
-            (parse for parse in parses(word) if parse.tag.case and parse.tag.POS != "NUMR"),
-            key=lambda p: (case_of(p) in cases, self._agrees(p), is_proper(p) == word.istitle()),
-            default=None,
+
+        def fit(parse: Any) -> tuple[bool, ...]:
+            agrees = self._counted or self._agrees(parse)
+            plural = parse.inflect({"plur", "nomn"})
+            is_usual = bool(plural) and plural.word in self._rules.words["usual_plurals"]
+            return case_of(parse) in cases, agrees, is_proper(parse) == word.istitle(), is_usual
+
+        nouns = [parse for parse in parses(word) if parse.tag.case and parse.tag.POS != "NUMR"]
+        best = max(nouns, key=lambda p: (fit(p), p.score, prevalence(p)), default=None)
+        if best is None:
+            return None
+        # Лисы is the plural of both лиса and лис.
+        close = (p for p in nouns if fit(p) == fit(best) and _weight(p) > _weight(best) / 2)
+        if len({fold(form.word) for parse in close if (form := self._inflected(parse))}) > 1:
+            self.flags.add(UNCERTAIN)
+        return best
+
+    def _is_counted(self) -> bool:
+        """Whether the mention's number is not its referent's: один из грузчиков, каждую парту."""
+        text, span = self._text, self._candidate.span
+        position = span.start if span else 0
+        while is_adjective(before := word_before(text, position)) and not self._counts(before):
+            position -= len(lead(text, position))
+        if before == "из":
+            earlier = word_before(text, position - len(lead(text, position)))
+            return not self._plural and self._counts(earlier)
+        return self._plural and self._counts(before)
+
+    def _counts(self, word: str) -> bool:
+        best = parses(word)[0]
+        return (
+            word.isdigit()
+            or best.tag.POS == "NUMR"
+            or best.normal_form in self._rules.words["counters"]
         )
 
-    def _check(self, noun: Any) -> None:
+    def _inflected(self, source: Any) -> Any:
+        # Some nouns have a second form for a place: на полу, в лесу.
+        is_place = self._case == "loct" and self._preposition in ("в", "во", "на")
+        wanted = {"loc2" if is_place else self._case}
+        if self._counted:
+            wanted.add("plur" if self._plural else "sing")
+        return source.inflect(wanted)
+
+    def _check(self, noun: Any, rest: list[str]) -> None:
         if not noun.is_known:
             self.flags.add(UNCERTAIN)
-        # The verb agrees with the pronoun, so a subject must too.
-        if self._case == "nomn" and " и " not in self._candidate.text and not self._agrees(noun):
+        # The verb agrees with the pronoun, so a subject must too. Доктор Адамс may be a woman.
+        is_title = bool(rest) and fold(noun.normal_form) in self._rules.words["titles"]
+        if self._is_lone_subject() and not (self._agrees(noun) or (is_title and self._gender)):
             self.flags.add(UNGRAMMATICAL)
 
+    def _check_name(self, word: str) -> None:
+        name = self._names.read(word, self._gender)
+        clashes = self._plural or (name and name.gender not in (None, self._gender))
+        if clashes and self._is_lone_subject():
+            self.flags.add(UNGRAMMATICAL)
+
+    def _is_lone_subject(self) -> bool:
+        return self._case == "nomn" and " и " not in self._candidate.text
+
     def _agrees(self, noun: Any) -> bool:
-        if self._pronoun in self._rules.words["plural_pronouns"]:
+        if self._plural:
             return "plur" in noun.tag
         usual = ("masc", "neut") if self._gender == "female" else ("femn",)
         clashing = _CLASHING_GENDERS.get(self._pronoun, usual)
         return "sing" in noun.tag and ("ms-f" in noun.tag or noun.tag.gender not in clashing)
+
+
+def _weight(parse: Any) -> float:
+    return float(parse.score * prevalence(parse))

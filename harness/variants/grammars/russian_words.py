@@ -30,6 +30,20 @@ def case_of(parse: Any) -> str | None:
     return _MINOR_CASES.get(str(case), str(case)) if case else None
 
 
+def cases_of(word: str) -> set[str]:
+    """The cases that a word can be in, if it is most likely a noun."""
+    readings = parses(word)
+    if readings[0].tag.POS != "NOUN":
+        return set()
+    return {case for parse in readings if (case := case_of(parse))}
+
+
+def prevalence(parse: Any) -> float:
+    """How often the dictionary form is this word: утка is mostly a bird."""
+    same = (parse.normal_form, parse.tag.animacy)
+    return sum(p.score for p in parses(parse.normal_form) if (p.normal_form, p.tag.animacy) == same)
+
+
 def is_proper(parse: Any) -> bool:
     return not parse.tag.grammemes.isdisjoint({"Name", "Surn", "Patr", "Geox", "Orgn", "Trad"})
 
