@@ -31,7 +31,7 @@ def test_json_lines_hold_every_item_and_its_variants(cli, task):
 
 def test_the_table_shows_examples_and_counts_reasons(cli, task):
     out = cli("variants", "--task", task, "--controls").out
-    assert "Bob paid Tom as [he] was rich.  → Bob" in out
+    assert "switch Bob paid Tom as [he] was rich. Bob" in " ".join(out.split())
     assert all(control in out for control in CONTROLS)
     assert ["none:", "not-names", "1"] in [line.split() for line in out.splitlines()]
 
