@@ -28,7 +28,8 @@ Loader = Callable[[str | None], Task]
 """Takes a split's name, or None for the default one."""
 
 _BUNDLED: dict[str, Callable[[Manifest, str], Task]] = {
-    "everyday": load_folder,
+    # Its 2,400 items are only 300 in each language.
+    "everyday": lambda *chosen: replace(load_folder(*chosen), too_small_to_train=True),
     "wino6": load_folder,
     "xwino": load_xwino,
     "xwinograd": load_xwinograd,

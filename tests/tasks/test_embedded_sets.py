@@ -225,3 +225,8 @@ def test_no_registered_task_shares_a_sentence(name, public_data):
     assert (report.problems, report.notes) == ([], [])
     assert {"xwino", "winogrande", "wsc273", *PAIRS} - {name} <= report.overlap.keys()
     assert not any(report.overlap.values())
+
+
+@pytest.mark.parametrize("name", ["everyday", "wino6"])
+def test_a_published_probe_is_preferred_to_folds(name):
+    assert load_task(name).too_small_to_train
