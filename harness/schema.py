@@ -1,6 +1,6 @@
 """The core types: what a method sees, what a task holds and what a method answers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Self
 
@@ -111,6 +111,8 @@ class Task:
     """Whether its own training items are, by design, twins of its test items."""
     source: str | None = None
     """What `--task` was given, if that is not the name."""
+    left_out: Mapping[str, int] = field(default_factory=dict, compare=False)
+    """How many of the source's problems it lacks, by reason. Translations count once."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """A task folder's `task.toml`: what the task is, where its data comes from, and its splits."""
 
 import tomllib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +36,7 @@ class SplitSpec(_Table, frozen=True):
     size: StrictInt | None = None
     checksum: str | None = None
     """Of the items, so that it does not depend on how their files end lines."""
+    left_out: dict[str, StrictInt] = {}
     files: list[str] = []
     train: list[str] = []
 
@@ -72,12 +73,15 @@ class Manifest(_Table, frozen=True):
         split: str,
         items: Sequence[Item],
         load_training: Callable[[], Sequence[Item]] | None = None,
+        left_out: Mapping[str, int] | None = None,
     ) -> Task:
-        """A split as a task, once its items agree with the size and checksum stated for it."""
+        """A split as a task, once its items agree with the counts and checksum stated for it."""
         spec = self.splits[split]
         difference = None
         if spec.size not in (None, len(items)):
             difference = f"has {len(items):,} items, not the {spec.size:,}"
+        elif left_out is not None and left_out != spec.left_out:
+            difference = f"leaves out {dict(left_out)}, not the {spec.left_out}"
         elif spec.checksum and spec.checksum != (found := checksum(items)):
             difference = f"has the checksum {found}, not the {spec.checksum}"
         if difference:
@@ -85,7 +89,8 @@ class Manifest(_Table, frozen=True):
                 f"Split {split} of {self.name} {difference} that {self.folder / MANIFEST} states. "
                 "Restore the data or, if the change is meant, state the new value and version."
             )
-        return Task(self.name, self.version, split, tuple(mark_pairs(items)), load_training)
+        marked = tuple(mark_pairs(items))
+        return Task(self.name, self.version, split, marked, load_training, left_out=spec.left_out)
 
 
 def checksum(items: Sequence[Item]) -> str:

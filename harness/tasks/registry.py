@@ -12,9 +12,13 @@ from harness.schema import Task
 from harness.tasks import hub
 from harness.tasks.folders import load_folder, load_path
 from harness.tasks.manifest import MANIFEST, Manifest, read_manifest
+from harness.tasks.swewinograd import load_swewinograd
 from harness.tasks.thanking import load_thanking
+from harness.tasks.winogender import load_winogender
 from harness.tasks.winogrande import load_lending, load_winogrande
+from harness.tasks.winogrande_afr import load_winogrande_afr
 from harness.tasks.wsc273 import load_wsc273
+from harness.tasks.wsc285 import load_wsc285
 from harness.tasks.xwino import load_xwino
 from harness.tasks.xwinograd import load_xwinograd
 
@@ -34,7 +38,11 @@ _BUNDLED: dict[str, Callable[[Manifest, str], Task]] = {
     "xwino": load_xwino,
     "xwinograd": load_xwinograd,
     "winogrande": load_winogrande,
+    "winogrande-afr": load_winogrande_afr,
     "wsc273": load_wsc273,
+    "wsc285": load_wsc285,
+    "swewinograd": load_swewinograd,
+    "winogender": load_winogender,
     "thanking": load_thanking,
     "lending": load_lending,
 }
