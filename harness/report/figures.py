@@ -17,6 +17,8 @@ from harness.tables import percent, percent_range
 
 _PAGE_WIDTH = 6.3
 _PANELS_PER_ROW = 3
+# With more columns than this, cells that hold a whole interval no longer fit across a page.
+_MOST_WIDE_CELLS = 7
 _BLANK = "#f1f2f4"
 # Okabe and Ito's colours, with markers and dashes that also hold in grey.
 _LINES = {
@@ -36,13 +38,23 @@ def study_figures(study: Summary) -> dict[str, Callable[[Summary], Figure]]:
 
 def transfer_map(study: Summary) -> Figure:
     lines, columns = study.matrix(), study.columns
+    narrow = len(columns) > _MOST_WIDE_CELLS
     legend = (
-        f"Accuracy of {study['method']} in %, with its 95% interval. An uncoloured cell's interval "
-        "includes 50%. In brackets: training items."
+        f"Accuracy of {study['method']} in %, with {'half the width of ' * narrow}its 95% "
+        "interval. An uncoloured cell's interval includes 50%. In brackets: training items."
     )
     if lines[-1].name == OTHERS:
         legend += f" {OTHERS.capitalize()}: every language but the column's."
-    size = max(4.0, 1.7 + 0.66 * len(columns)), max(1.5, 0.55 + 0.4 * len(lines))
+    headings = columns
+    if shares := study.coverage_by_column():
+        headings = [f"{name}\n{share:.0%}" for name, share in zip(columns, shares, strict=True)]
+        legend += (
+            " Under each language: the share answered. An abstention counts as wrong, so guessing "
+            "scores half of that."
+        )
+    across, down = (0.355, 0.3) if narrow else (0.66, 0.4)
+    least = _PAGE_WIDTH if narrow else 4.0
+    size = max(least, 1.7 + across * len(columns)), max(1.5, 0.55 + down * len(lines))
     figure = new_figure(study, "Transfer", legend, *size)
     axes = figure.subplots()
 
@@ -77,9 +89,9 @@ def transfer_map(study: Summary) -> Figure:
             )
         for column, cell in enumerate(cells):
             if cell:
-                _write_cell(axes, column, row, cell, reach)
+                _write_cell(axes, column, row, cell, reach, narrow)
     names = [name if items is None else f"{name} ({items:,})" for name, items, _ in lines]
-    axes.set_xticks(np.arange(len(columns)) + 0.5, columns)
+    axes.set_xticks(np.arange(len(columns)) + 0.5, headings)
     axes.set_yticks(np.arange(len(lines)) + 0.5, names)
     axes.set(xlabel="tested on", ylabel="trained on", ylim=(len(lines), 0))
     axes.xaxis.set_label_position("top")
@@ -88,12 +100,13 @@ def transfer_map(study: Summary) -> Figure:
     return figure
 
 
-def _write_cell(axes: Axes, column: int, row: int, cell: Result, reach: float) -> None:
+def _write_cell(axes: Axes, column: int, row: int, cell: Result, reach: float, narrow: bool) -> None:
     dark = abs(100 * cell["accuracy"] - 50) > 0.6 * reach
     colour = MUTED if is_chance(cell) else "white" if dark else INK
+    low, high = cell["ci95"]
     for text, drop, size in (
-        (percent(cell["accuracy"]), 0.4, 9),
-        (percent_range(cell["ci95"]), 0.73, 5.8),
+        (percent(cell["accuracy"]), 0.37 if narrow else 0.4, 7.5 if narrow else 9),
+        (f"±{percent((high - low) / 2)}" if narrow else percent_range(cell["ci95"]), 0.73, 5.8),
     ):
         axes.text(column + 0.5, row + drop, text, ha="center", va="center", size=size, color=colour)
 

@@ -1,6 +1,6 @@
 """A study's tables, for the terminal and for files."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 from typing import Any
@@ -10,6 +10,9 @@ from harness.scoring.scores import FULL_COVERAGE
 from harness.tables import CHANCE_MARK, Cell, Table, percent, percent_range
 
 _RANKS_SHOWN = 8
+# With more columns than this, decimals would break a matrix in two on a terminal of 80.
+_MOST_WITH_DECIMALS = 9
+_COVERAGE = "the share answered. An abstention counts as wrong."
 _SHARES = ("accuracy", "sd", "coverage", "pair_accuracy", "robust_accuracy", "first_floor")
 
 
@@ -44,12 +47,20 @@ def all_scores(study: Summary) -> Table:
 
 def _transfer(study: Summary, marked: bool) -> Table:
     lines = study.matrix()
-    rows = [[name, items, *_figures(cells, marked)] for name, items, cells in lines]
+    show = _whole if marked and len(study.columns) > _MOST_WITH_DECIMALS else percent
+    rows = [[name, items, *_figures(cells, marked, show)] for name, items, cells in lines]
     caption = f"Accuracy of {study['method']} in %, by training and test language."
     if lines[-1].name == OTHERS:
         caption += f" {OTHERS.capitalize()}: trained on every language but the column's."
     table = Table(["trained on", "items", *study.columns, "95% CI"], rows, caption)
-    return _with_coverage(table, [cells[-1] for _, _, cells in lines])
+    pooled = [cells[-1] for _, _, cells in lines]
+    shares = study.coverage_by_column()
+    if shares is None or len(shares) == 1:
+        return _with_coverage(table, pooled)
+    table = replace(table, rows=[*rows, ["coverage", None, *map(show, shares), None]])
+    if any(each and each["coverage"] < FULL_COVERAGE * shares[-1] for each in pooled):
+        return _with_coverage(table, [*pooled, None])
+    return replace(table, caption=f"{caption} Coverage: {_COVERAGE}")
 
 
 def _deviation(study: Summary) -> Table:
@@ -150,14 +161,20 @@ def _with_coverage(table: Table, pooled: Sequence[Result | None]) -> Table:
         table,
         header=[*table.header, "cover."],
         rows=[[*row, percent(share)] for row, share in zip(table.rows, coverage, strict=True)],
-        caption=f"{table.caption} Cover.: the share answered. An abstention counts as wrong.",
+        caption=f"{table.caption} Cover.: {_COVERAGE}",
     )
 
 
-def _figures(results: Sequence[Result | None], marked: bool) -> list[Cell]:
+def _whole(share: float) -> str:
+    return f"{100 * share:.0f}"
+
+
+def _figures(
+    results: Sequence[Result | None], marked: bool, show: Callable[[float], str] = percent
+) -> list[Cell]:
     """Each accuracy, and the interval of the last."""
     cells: list[Cell] = [
-        CHANCE_MARK * (marked and is_chance(each)) + percent(each["accuracy"]) if each else None
+        CHANCE_MARK * (marked and is_chance(each)) + show(each["accuracy"]) if each else None
         for each in results
     ]
     return [*cells, percent_range(results[-1]["ci95"]) if results[-1] else None]

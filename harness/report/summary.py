@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from harness.scoring import ALL
 from harness.scoring.intervals import includes_chance
+from harness.scoring.scores import FULL_COVERAGE
 
 Result = Mapping[str, Any]
 
@@ -80,6 +81,12 @@ class Summary:
         ]
         left_out = [self.result(f"{ALL}-but-{lang}", lang) for lang in self.columns]
         return lines + [Line(OTHERS, None, left_out)] * any(left_out)
+
+    def coverage_by_column(self) -> list[float] | None:
+        """The share of each column's items that can be answered, if any falls short."""
+        columns = zip(*(line.cells for line in self.matrix()), strict=True)
+        shares = [max((c["coverage"] for c in cells if c), default=1.0) for cells in columns]
+        return shares if min(shares) < FULL_COVERAGE else None
 
     @property
     def choices(self) -> dict[str, str]:
