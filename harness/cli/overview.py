@@ -8,6 +8,7 @@ from harness.cli.score_tables import (
     ROBUSTNESS,
     caveats,
     print_controls,
+    print_gaps,
     print_scores,
     print_tag_scores,
     title_of,
@@ -27,10 +28,14 @@ def print_results(results: Sequence[Result], by_tag: bool, json: bool, detail: b
     """Several runs share a table. One gets its overview or, with `detail`, all its figures."""
     if json:
         tagged = {"by_tag": [row for r in results for row in r.summary_by_tag()]} if by_tag else {}
+        if gaps := [row for result in results for row in result.summary_of_gaps()]:
+            tagged["gaps"] = gaps
         print_json({"results": [row for result in results for row in result.summary()], **tagged})
         return
     if len(results) > 1:
         print_table(table(results).marked(), gap=False)
+        for result in results:
+            print_gaps(result.run, f"\n{title_of(result.run)}: gaps")
     elif detail:
         print_scores(results[0].run, results[0].scores)
     else:
@@ -65,6 +70,7 @@ def print_overview(run: Run, scores: Sequence[Score]) -> None:
     legend = [f"{name}: {meaning}." for name, (_, meaning) in shown.items()]
     legend += [CHANCE_LEGEND] * any(score.at_chance for score in scores)
     print_table(Table(["method", *figures], rows, title_of(run), " ".join(legend)))
+    print_gaps(run)
     print_controls(pooled)
     for note in caveats(run):
         out.print(note)

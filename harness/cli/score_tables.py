@@ -13,6 +13,7 @@ from harness.results.signature import (
 )
 from harness.schema import ORIGINAL
 from harness.scoring import ALL, SEEN, UNSEEN, Score
+from harness.scoring.gaps import score_gaps
 from harness.tables import Table, percent, percent_range
 
 Figures = dict[str, Callable[[Score], str]]
@@ -72,6 +73,7 @@ def print_scores(run: Run, scores: Sequence[Score]) -> None:
         "choice follows a switch. coin, first: the robust accuracy of guessing, and of taking the "
         "first name.",
     )
+    print_gaps(run)
     print_controls(scores)
     for note in (*caveats(run), *_method_notes(run)):
         out.print(note)
@@ -98,6 +100,33 @@ def title_of(run: Run) -> str:
     notes = [benchmark.split, *[f"limit {benchmark.limit}"] * bool(benchmark.limit)]
     notes += [f"{name} {value}" for name, value in record.metadata.items()]
     return f"{f'{system} on ' if system else ''}{benchmark.task} ({', '.join(notes)}), in %"
+
+
+def print_gaps(run: Run, title: str = "Gaps in accuracy, in points") -> None:
+    if not (gaps := score_gaps(run)):
+        return
+    rows = [
+        [
+            "" if position else method,
+            f"{gap.tag} − {gap.against}",
+            f"{gap.n:,}",
+            f"{percent(gap.accuracy)} − {percent(gap.against_accuracy)}",
+            f"{100 * gap.gap:+.1f}",
+            " to ".join(f"{100 * bound:+.1f}" for bound in gap.ci95),
+        ]
+        for method, own in groupby(gaps, lambda gap: gap.method)
+        for position, gap in enumerate(own)
+    ]
+    legend = "n: the items on each side. Intervals are paired by family."
+    if any(gap.tag == "gotcha" for gap in gaps):
+        legend += " gotcha: the answer goes against the occupation's usual gender."
+    if blind := [name for name, own in run.record.system.methods.items() if own.fills]:
+        legend += (
+            f" No test of bias for {', '.join(blind)}: a candidate replaces the pronoun, so the "
+            "model never sees its gender."
+        )
+    header = ["method", "items", "n", "accuracy", "gap", "95% CI"]
+    print_table(Table(header, rows, title, legend, labels=2))
 
 
 def print_controls(scores: Sequence[Score]) -> None:
@@ -149,6 +178,8 @@ def _pool_notes(scores: Sequence[Score]) -> Iterator[str]:
 
 
 def _method_notes(run: Run) -> Iterator[str]:
+    if run.record.left_out:
+        yield f"Left out of the task's source: {_counts(Counter(run.record.left_out))}."
     if run.record.no_variants:
         yield f"Items without variants: {_counts(Counter(run.record.no_variants))}."
     originals: dict[str, list[Row]] = defaultdict(list)

@@ -136,6 +136,8 @@ class RunRecord(_Record):
     provenance: Provenance
     no_variants: dict[str, int] = {}
     """How many items got no variants, by reason."""
+    left_out: dict[str, int] = {}
+    """How many of its source's problems the task lacks, by reason."""
 
 
 @dataclass(frozen=True)

@@ -96,6 +96,7 @@ class Evaluation:
             system=self.system(methods),
             provenance=provenance("eval", self.model, self._runtime, options, started),
             no_variants=self._no_variants,
+            left_out=dict(self.task.left_out),
         )
 
     def rows(self, name: str, predictions: Sequence[Prediction]) -> list[Row]:

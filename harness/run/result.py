@@ -15,6 +15,7 @@ from harness.run.settings import Names, names
 from harness.schema import Task
 from harness.scoring import ALL, Score, score_by_tag, score_run
 from harness.scoring.comparison import Comparison, compare_runs
+from harness.scoring.gaps import Gap, score_gaps
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,6 +34,11 @@ class Result:
         """One for each method and language, then the pooled ones."""
         return score_run(self.run)
 
+    @cached_property
+    def gaps(self) -> list[Gap]:
+        """Between genders, for a task such as `winogender` whose items are tagged with them."""
+        return score_gaps(self.run)
+
     def score(self, method: str, lang: str = ALL) -> Score:
         by_name = {f"{score.method}/{score.lang}": score for score in self.scores}
         if (name := f"{method}/{lang}") not in by_name:
@@ -48,7 +54,11 @@ class Result:
         by_tag = score_by_tag(self.run).items()
         return [{"tag": tag} | self._labelled(score) for tag, scores in by_tag for score in scores]
 
-    def _labelled(self, score: Score) -> dict[str, Any]:
+    def summary_of_gaps(self) -> list[dict[str, Any]]:
+        """The gaps as `--json` prints them."""
+        return [self._labelled(gap) for gap in self.gaps]
+
+    def _labelled(self, score: Score | Gap) -> dict[str, Any]:
         record = self.run.record
         return asdict(score) | {
             "model": record.system.model,
