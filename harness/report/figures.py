@@ -100,7 +100,9 @@ def transfer_map(study: Summary) -> Figure:
     return figure
 
 
-def _write_cell(axes: Axes, column: int, row: int, cell: Result, reach: float, narrow: bool) -> None:
+def _write_cell(
+    axes: Axes, column: int, row: int, cell: Result, reach: float, narrow: bool
+) -> None:
     dark = abs(100 * cell["accuracy"] - 50) > 0.6 * reach
     colour = MUTED if is_chance(cell) else "white" if dark else INK
     low, high = cell["ci95"]

@@ -53,10 +53,15 @@ def load_winogrande_afr(manifest: Manifest, split: str) -> Task:
     items = []
     for lang, own in rows.items():
         for (key, row), original in zip(own.items(), originals, strict=True):
-            if key not in faults:
-                item = original if lang == "en" else _item(key, row, lang)
-                family = original.family
-                items.append(replace(item, family=family, declared=(), origins=origins[family]))
+            if key in faults:
+                continue
+            item = original if lang == "en" else _item(key, row, lang)
+            problem, family = item.problem, original.family
+            if lang != "en" and not all(candidate.span for candidate in problem.candidates):
+                problem = with_affixed_mentions(problem, english[key][2:])
+            items.append(
+                replace(item, problem=problem, family=family, declared=(), origins=origins[family])
+            )
     training = None if split == "train" else lambda: load_winogrande_afr(manifest, "train").items
     return manifest.task(split, items, training, Counter(faults.values()))
 
@@ -114,5 +119,4 @@ def _item(key: str, row: _Row, lang: str) -> Item:
     twins, _, answer = key.rpartition("-")
     # Even row numbers tell of the answer, as the twin whose answer is 1 tends to come first.
     id, group = (f"{lang}-{digest(name, length=8)}" for name in (key, twins))
-    item = published_item(row._asdict() | {"answer": answer}, id, group, lang)
-    return item if lang == "en" else replace(item, problem=with_affixed_mentions(item.problem))
+    return published_item(row._asdict() | {"answer": answer}, id, group, lang)
