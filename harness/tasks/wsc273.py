@@ -3,6 +3,7 @@
 import json
 
 from harness.schema import Item, Task
+from harness.tasks.adapting import read_kin
 from harness.tasks.manifest import Manifest
 from harness.tasks.records import problem_from_text
 from harness.tasks.twins import link_relatives
@@ -12,7 +13,8 @@ def load_wsc273(manifest: Manifest, split: str) -> Task:
     rows = json.loads(manifest.download("WSC_switched_label.json").read_bytes())
     labels = json.loads(manifest.download("WSC_associative_label.json").read_bytes())
     associative = {label["index"] for label in labels if label["is_associative"]}
-    items = []
+    # Its rows are the first of WSC285. XWINO words some of them otherwise.
+    kin, items = read_kin("wsc285"), []
     for row in rows:
         subsets = {"switchable": row["is_switchable"], "associative": row["index"] in associative}
         items.append(
@@ -24,6 +26,7 @@ def load_wsc273(manifest: Manifest, split: str) -> Task:
                 family="",
                 tags=tuple(name for name, member in subsets.items() if member),
                 switching="always" if row["is_switchable"] else "never",
+                origins=kin[str(row["index"])].origins,
             )
         )
     return manifest.task(split, [i for i in link_relatives(items) if split in ("all", *i.tags)])
