@@ -7,8 +7,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
 
 from harness import HarnessError, evaluate
+from harness.cli.console import print_table
 from harness.methods.attention import right_minus_wrong
 from harness.methods.probe import probe_features
+from harness.report.figures import transfer_map
+from harness.report.study_tables import study_tables
+from harness.report.summary import Summary
 from harness.run.study import transfer
 from harness.tasks import item_record
 
@@ -138,3 +142,26 @@ def test_the_output_holds_runs_that_the_leaderboard_takes(cli, tiny_folder, tmp_
     [board] = json.loads((tmp_path / "site" / "leaderboard.json").read_text())["boards"]
     trained_on = sorted(entry["training"][0]["langs"] for entry in board["entries"])
     assert trained_on == [["en"], ["en", "fr"], ["fr"]]
+
+
+def test_twelve_languages_fit_a_terminal_and_a_page(planted, task, monkeypatch, capsys):
+    summary = transfer(planted(en=[(1, 1)]), task, lang="en").summary()
+    [cell] = [result for result in summary["results"] if result["lang"] == "en"]
+    langs = ["en", "af", "am", "bm", "ig", "nso", "sn", "st", "tn", "ts", "xh", "zu"]
+    cell |= {"accuracy": 0.512, "ci95": (0.47, 0.55)}
+    results = [
+        cell | {"train_lang": trained, "lang": lang, "coverage": 0.7 if lang == "zu" else 1.0}
+        for trained in langs
+        for lang in (*langs, "all")
+    ]
+    study = Summary(summary | {"langs": langs, "results": results})
+    monkeypatch.setenv("COLUMNS", "80")
+    print_table(study_tables(study, marked=True)["transfer"])
+    lines = capsys.readouterr().out.splitlines()
+    [header] = [line.split() for line in lines if line.startswith("trained on") and "items" in line]
+    assert header[3:-2] == [*langs, "all"]
+    assert ["coverage", *["100"] * 11, "70", "100"] in [line.split() for line in lines]
+    assert "51.2" in study_tables(study)["transfer"].rows[0]
+    figure = transfer_map(study)
+    assert figure.get_figwidth() < 6.5
+    assert "zu\n70%" in [label.get_text() for label in figure.axes[0].get_xticklabels()]
