@@ -20,7 +20,7 @@ def read_kin(task: str) -> dict[str, Kin]:
 
     A line of that table is a twin group. The first line of a family has the family's origins.
     """
-    kin = {}
+    kin: dict[str, Kin] = {}
     origins: dict[str, tuple[str, ...]] = {}
     with bundled("tasks", task, "origins.tsv").open(encoding="utf-8", newline="") as file:
         for line in csv.DictReader(file, delimiter="\t", restval=""):
