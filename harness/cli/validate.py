@@ -55,6 +55,7 @@ def _lines(report: "Validation", download: bool) -> list[str]:
             f"the candidate mentioned first in {share(report.first_mentioned_right)}",
         ),
     ]
+    facts += [("Left out", f"{count:,}: {reason}") for reason, count in report.left_out.items()]
     for name, places in report.overlap.items():
         if places:
             shown = "; ".join(places[:_PLACES_SHOWN]) + ("; ..." if places[_PLACES_SHOWN:] else "")

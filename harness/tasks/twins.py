@@ -53,12 +53,12 @@ def related_families(training: Sequence[Item], test: Sequence[Item]) -> dict[str
     marked: dict[str, set[str]] = defaultdict(set)
     by_options: dict[Hashable, list[tuple[set[str], str]]] = defaultdict(list)
     for item in test:
-        for mark in (fingerprint(item.problem), *item.declared):
+        for mark in (fingerprint(item.problem), *item.origins, *item.declared):
             marked[mark].add(item.family)
         by_options[_options(item.problem)].append((_units(item.problem.text), item.family))
     related: dict[str, set[str]] = defaultdict(set)
     for item in training:
-        marks = (fingerprint(item.problem), *item.declared)
+        marks = (fingerprint(item.problem), *item.origins, *item.declared)
         found = {family for mark in marks for family in marked.get(mark, ())}
         if rivals := by_options.get(_options(item.problem)):
             units = _units(item.problem.text)

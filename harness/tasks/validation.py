@@ -10,7 +10,7 @@ from harness.content.downloads import downloads_allowed
 from harness.errors import HarnessError
 from harness.normalising import letters
 from harness.schema import Item
-from harness.splits import FOLDS, fingerprint, overlapping_families
+from harness.splits import FOLDS, family_fingerprints, fingerprint, overlapping_families
 from harness.tasks.folders import read_path
 from harness.tasks.reading import BadRows, Fault, Reading
 from harness.tasks.registry import REGISTERED, list_tasks, load_task, resolve
@@ -31,11 +31,14 @@ class Validation:
     families: int
     option1_right: float | None
     first_mentioned_right: float | None
+    left_out: dict[str, int]
+    """How many of its source's problems the task lacks, by reason."""
     problems: list[Fault]
     notes: list[str]
     """What changes the reading of scores, but is not a fault of any row."""
     overlap: dict[str, list[str]]
-    """For each registered task that was checked, the places of the sentences that it also has."""
+    """For each registered task that was checked, the places of the sentences that it also has,
+    as they are or in translation."""
     unchecked: dict[str, str]
     """The registered tasks that could not be checked, and why."""
 
@@ -43,7 +46,7 @@ class Validation:
 def validate(name_or_path: str, split: str | None = None, download: bool = False) -> Validation:
     """With `download`, registered tasks that are not on this machine are fetched for comparison."""
     source = resolve(name_or_path)
-    reading = _read(source, split)
+    reading, left_out = _read(source, split)
     items = reading.items
     labelled = [item for item in items if item.answer]
     shares = {
@@ -53,9 +56,14 @@ def validate(name_or_path: str, split: str | None = None, download: bool = False
         ],
     }
     option1, first_mentioned = (sum(hits) / len(hits) if hits else None for hits in shares.values())
-    problems = [*reading.faults, *_item_faults(reading), *_repeats(reading)]
+    # Nobody can reword a registered task's options, so there they get one note.
+    is_registered = source in {info.name for info in list_tasks()}
+    unmentioned = [] if is_registered else _unmentioned(reading)
+    problems = [*reading.faults, *unmentioned, *_item_faults(reading), *_repeats(reading)]
     notes = [note for subject, hits in shares.items() for note in _bias_notes(subject, hits)]
     notes += _structure_notes(items)
+    if is_registered and (count := len({fault.place for fault in _unmentioned(reading)})):
+        notes.append(f"In {count:,} items an option has no span, so attention methods abstain.")
     if isinstance(source, Path) and not source.is_file() and not reading.faults:
         try:
             notes += _training_notes(source, split)
@@ -75,6 +83,7 @@ def validate(name_or_path: str, split: str | None = None, download: bool = False
         families=len({item.family for item in items}),
         option1_right=option1,
         first_mentioned_right=first_mentioned,
+        left_out=left_out,
         problems=problems,
         notes=notes,
         overlap=overlap,
@@ -82,27 +91,32 @@ def validate(name_or_path: str, split: str | None = None, download: bool = False
     )
 
 
-def _read(source: str | Path, split: str | None) -> Reading:
+def _read(source: str | Path, split: str | None) -> tuple[Reading, dict[str, int]]:
     if isinstance(source, Path):
-        return read_path(source, split)
+        return read_path(source, split), {}
     try:
-        items = load_task(source if ":" in source else REGISTERED + source, split).items
+        task = load_task(source if ":" in source else REGISTERED + source, split)
     except BadRows as error:
-        return error.reading
-    return Reading(items, [f"{source}, item {item.id}" for item in items])
+        return error.reading, {}
+    places = [f"{source}, item {item.id}" for item in task.items]
+    return Reading(task.items, places), dict(task.left_out)
 
 
-def _item_faults(reading: Reading) -> Iterator[Fault]:
+def _unmentioned(reading: Reading) -> Iterator[Fault]:
     for item, place in zip(reading.items, reading.places, strict=True):
-        problem = item.problem
-        one, two = problem.candidates
-        for candidate in (one, two):
+        for candidate in item.problem.candidates:
             if candidate.span is None:
                 yield Fault(
                     place,
                     f"The sentence does not mention {candidate.text!r}, so attention methods will "
                     "abstain. Write the option as the sentence has it.",
                 )
+
+
+def _item_faults(reading: Reading) -> Iterator[Fault]:
+    for item, place in zip(reading.items, reading.places, strict=True):
+        problem = item.problem
+        one, two = problem.candidates
         if one.span and one.span == two.span:
             yield Fault(place, "Both options point to the same words. Make them distinct.")
         if problem.lang == "en" and _mostly_other_script(problem.text):
@@ -170,7 +184,7 @@ def _training_notes(folder: Path, split: str | None) -> list[str]:
 
 
 def _overlap(reading: Reading, skip: str | Path) -> tuple[dict[str, list[str]], dict[str, str]]:
-    own = [fingerprint(item.problem) for item in reading.items]
+    own = [{fingerprint(item.problem), *item.origins} for item in reading.items]
     overlap, unchecked = {}, {}
     for info in list_tasks():
         if info.name == skip or not own:
@@ -180,6 +194,6 @@ def _overlap(reading: Reading, skip: str | Path) -> tuple[dict[str, list[str]], 
         except HarnessError as error:
             unchecked[info.name] = str(error)
             continue
-        theirs = {fingerprint(item.problem) for task in tasks for item in task.items}
-        overlap[info.name] = [p for p, f in zip(reading.places, own, strict=True) if f in theirs]
+        theirs = family_fingerprints((item for task in tasks for item in task.items), ())
+        overlap[info.name] = [p for p, f in zip(reading.places, own, strict=True) if f & theirs]
     return overlap, unchecked
