@@ -15,6 +15,7 @@ GENDERS: tuple[Gender, Gender] = ("male", "female")
 _OPTIONAL_WORDS = (
     "articles", "determiners", "connectives", "titles", "locatives", "honorifics",
     "nicknames", "diminutives", "word_names", "place_names", "place_prepositions", "inside",
+    "not_names", "roles", "surname_titles", "given_titles", "surnames", "new_surnames",
 )  # fmt: skip
 
 

@@ -9,7 +9,7 @@ from harness.variants.grammars.base import Grammar, Name
 from harness.variants.mentions import outside
 from harness.variants.people import Person
 from harness.variants.refusals import Reason, Refusal
-from harness.variants.words import occurrences, word_before
+from harness.variants.words import occurrences, unaccented, word_before
 
 _CAPITALISED = re.compile(r"\b[^\W\d_a-zа-я]\w+")
 _QUOTATION = re.compile(r'"[^"]*"|[“«][^“”«»]*[”»]')
@@ -51,4 +51,9 @@ def _has_other_name(
         nicknames = grammar.nicknames(name) - {name.text}
         found = [span for nickname in nicknames for span in occurrences(text, nickname)]
         return any(span not in mentions for span in outside(found, list(mentions)))
-    return any(grammar.is_pet_name(word, name) for word in others if word != name.text)
+    bare = unaccented(name.text)
+    return any(
+        unaccented(word) == bare or grammar.is_pet_name(word, name)
+        for word in others
+        if word != name.text
+    )

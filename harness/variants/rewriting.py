@@ -1,10 +1,15 @@
 """Edits to a problem's text that keep its spans in place."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import accumulate
+from typing import NamedTuple, TypeVar
 
-from harness.schema import Candidate, Problem, Span
+from harness.schema import Candidate, Item, Problem, Span
 from harness.variants.refusals import Reason, Refusal
+
+_Record = TypeVar("_Record", Item, Problem)
 
 
 class Edit(NamedTuple):
@@ -42,6 +47,42 @@ class Rewrite:
                 break
             shift += len(new) - (end - start)
         return position + shift
+
+
+def rebuilder(old: _Record, *changing: str) -> Callable[..., _Record]:
+    """`dataclasses.replace` for several copies that differ in the same fields, but faster."""
+    kept = {name: getattr(old, name) for name in old.__dataclass_fields__ if name not in changing}
+    return partial(type(old), **kept)
+
+
+class Stencil:
+    """A problem with holes, for many rewrites of the same spans. A group's holes get one word."""
+
+    def __init__(self, problem: Problem, groups: Sequence[Sequence[Span]]) -> None:
+        self._rebuilt, text = rebuilder(problem, "text", "slot", "candidates"), problem.text
+        holes = sorted((span, group) for group, spans in enumerate(groups) for span in spans)
+        self._groups = [group for _, group in holes]
+        starts = [0, *(span.end for span, _ in holes)]
+        self._pieces = [""] * (2 * len(holes) + 1)
+        self._pieces[:-1:2] = [
+            text[at : span.start] for at, (span, _) in zip(starts, holes, strict=False)
+        ]
+        self._pieces[-1] = text[starts[-1] :]
+        # Each edge is kept as a piece of the old text and a distance from that piece's start.
+        self._edges = [
+            (2 * (piece := bisect_right(starts, edge) - 1), edge - starts[piece])
+            for span in (problem.slot, *(span for _, span in problem.candidates))
+            for edge in span or ()
+        ]
+
+    def filled(self, words: Sequence[str], options: Sequence[str]) -> Problem:
+        """The problem with these words and options. Both candidates must have had a span."""
+        pieces = self._pieces
+        pieces[1::2] = [words[group] for group in self._groups]
+        starts = [0, *accumulate(map(len, pieces))]
+        a, b, c, d, e, f = [starts[piece] + distance for piece, distance in self._edges]
+        candidates = Candidate(options[0], Span(c, d)), Candidate(options[1], Span(e, f))
+        return self._rebuilt(text="".join(pieces), slot=Span(a, b), candidates=candidates)
 
 
 def with_slot(problem: Problem, word: str) -> Problem:

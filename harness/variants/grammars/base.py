@@ -1,6 +1,5 @@
 """The grammar of a language whose words keep their form wherever they stand."""
 
-import re
 from typing import NamedTuple
 
 from harness.schema import Problem, Span
@@ -13,6 +12,7 @@ from harness.variants.words import (
     lead,
     occurrences,
     starts_sentence,
+    unaccented,
     word_before,
 )
 
@@ -51,7 +51,8 @@ class Grammar:
         self._nicknames: dict[str, set[str]] = {}
         for group in (listed.split("/") for listed in self.words["nicknames"]):
             for name in group:
-                self._nicknames.setdefault(name, set()).update(group)
+                self._nicknames.setdefault(unaccented(name), set()).update(group)
+        self._listed = _listed_names(rules)
 
     # Finding a candidate
 
@@ -119,10 +120,8 @@ class Grammar:
 
     def name(self, word: str, gender: Gender | None) -> Name | None:
         """The listed name of which `word` is a form. `gender` decides between two readings."""
-        for style, names in self.rules.names.items():
-            if word in names.genders:
-                return Name(word, names.genders[word], style)
-        return None
+        found = self._listed.get(word) or self._listed.get(unaccented(word))
+        return Name(word, *found) if found and word not in self.words["not_names"] else None
 
     def new_names(self, old: Name) -> list[str]:
         """The names that can stand in for `old`. There are none if its gender is needed."""
@@ -138,10 +137,12 @@ class Grammar:
         return True
 
     def name_mentions(self, text: str, name: Name) -> list[Span]:
-        if name.text not in text:
-            return []
-        found = (Span(*match.span()) for match in re.finditer(re.escape(name.text), text))
-        return [span for span in found if is_edge(text, span.start) and is_edge(text, span.end)]
+        found, end = [], 0
+        while (start := text.find(name.text, end)) >= 0:
+            end = start + len(name.text)
+            if is_edge(text, start) and is_edge(text, end):
+                found.append(Span(start, end))
+        return found
 
     def is_name_at(self, text: str, span: Span, name: str) -> bool | None:
         """Whether this is the name and not a word with its spelling. None if nothing tells."""
@@ -151,15 +152,17 @@ class Grammar:
 
     def nicknames(self, name: Name) -> set[str]:
         """What else the bearer of this name may be called."""
-        return self._nicknames.get(name.text, set())
+        return self._nicknames.get(unaccented(name.text), set())
 
     def is_pet_name(self, word: str, name: Name) -> bool:
         """Whether `word` is a nickname, or a diminutive such as Tomm-y or Pedr-inho."""
         names = {name.text, *self.nicknames(name)}
         if word in names or self.name(word, None):
             return word in names
+        endings = [ending for ending in self.words["diminutives"] if word.endswith(ending)]
+        if not endings:
+            return False
         stems = {stem for each in names for stem in (each, each + each[-1], each[:-1], each[:-2])}
-        endings = (ending for ending in self.words["diminutives"] if word.endswith(ending))
         return any(word.removesuffix(end) in stems and len(word) > len(end) + 2 for end in endings)
 
     def is_derived(self, text: str, name: Name) -> bool:
@@ -172,6 +175,10 @@ class Grammar:
             text.endswith(dot, 0, span.start) or text.startswith(dot, span.end) for dot in "・·＝"
         )
 
+    def takes_any_name(self, text: str, span: Span) -> bool:
+        """Whether any name can be pasted here with nothing else changing. It only saves time."""
+        return False
+
     def respell(self, text: str, span: Span, old: Name, new: str) -> str | None:
         """The form that `new` takes in place of this mention of `old`, if that is clear."""
         return new
@@ -182,3 +189,15 @@ class Grammar:
         linked = self.link(before, phrase)
         neighbour = Edit(Span(span.start - len(before), span.start), linked)
         return [Edit(span, phrase)] if linked == before else [neighbour, Edit(span, phrase)]
+
+
+def _listed_names(rules: Language) -> dict[str, tuple[Gender | None, str]]:
+    """Each name's gender and style, also without its accents. An exact spelling wins."""
+    exact: dict[str, tuple[Gender | None, str]] = {}
+    bare: dict[str, tuple[Gender | None, str]] = {}
+    for style, names in rules.names.items():
+        for name, gender in names.genders.items():
+            exact.setdefault(name, (gender, style))
+            if bare.setdefault(unaccented(name), (gender, style))[0] != gender:
+                bare[unaccented(name)] = (None, style)
+    return bare | exact
