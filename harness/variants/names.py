@@ -1,17 +1,18 @@
 """A problem with other names in it."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 
 from harness.content.hashing import digest
 from harness.schema import BLANK, Candidate, Problem, Span
 from harness.variants.grammars.base import Grammar, Name
-from harness.variants.people import Person, split_name
+from harness.variants.people import Person, are_peers, split_name
 from harness.variants.refusals import Reason, Refusal
-from harness.variants.rewriting import Rewrite
-from harness.variants.words import lead
+from harness.variants.rewriting import Rewrite, Stencil
+from harness.variants.titles import SURNAME
+from harness.variants.words import lead, unaccented
 
 
 def with_names(
@@ -26,62 +27,114 @@ def with_names(
                 raise Refusal(Reason.UNCLEAR_FORM)
             edits += grammar.edits(text, span, form)
     rewrite = Rewrite(problem, edits)
-    candidates = []
-    for candidate, person, name in zip(problem.candidates, people, names, strict=True):
-        article, old, honorific = split_name(candidate.text, grammar)
+    options = [option for option, _ in problem.candidates]
+    for person, name in zip(people, names, strict=True):
+        before, old, after = split_name(options[person.place], grammar)
         if problem.pronoun == BLANK:
             new = _in_blank(problem, old, person, name, grammar)
         elif old == person.span.of(text):
             new = rewrite.moved(person.span).of(rewrite.text)
         else:
             new = name
-        candidates.append(Candidate(article + new + honorific, rewrite.moved(person.whole)))
-    return rewrite.problem(candidates)
+        options[person.place] = before + new + after
+    spans = (span and rewrite.moved(span) for _, span in problem.candidates)
+    return rewrite.problem(map(Candidate, options, spans))
+
+
+def takes_any_names(problem: Problem, people: Sequence[Person], grammar: Grammar) -> bool:
+    """Whether names can simply be pasted in, so that no rule need be asked about each of them."""
+    spans = [problem.slot, *(span for person in people for span in person.mentions)]
+    return all(grammar.takes_any_name(problem.text, span) for span in spans)
+
+
+def pasted(
+    problem: Problem, people: Sequence[Person], casts: Sequence[Sequence[str]], grammar: Grammar
+) -> list[Problem]:
+    """`with_names` for each cast, several times faster, where `takes_any_names` holds."""
+    stencil = Stencil(problem, [person.mentions for person in people])
+    options = [option for option, _ in problem.candidates]
+    parts = [(person.place, split_name(options[person.place], grammar)) for person in people]
+    problems = []
+    for names in casts:
+        for (place, (before, _, after)), name in zip(parts, names, strict=True):
+            options[place] = before + name + after
+        problems.append(stencil.filled(names, options))
+    return problems
 
 
 def draw_names(
-    problem: Problem, people: Sequence[Person], grammar: Grammar, seed: int, count: int
+    problem: Problem, people: Sequence[Person], grammar: Grammar, seed: int, count: int, easy: bool
 ) -> list[tuple[str, ...]]:
-    """`count` casts of new names. Only the old names seed the draw, so twins get the same."""
-    drawn: dict[str, list[str]] = {}
-    ordered = sorted(people)
+    """`count` casts of new names. Only the old names seed the draw, so twins get the same.
+
+    `easy` says that `takes_any_names` holds.
+    """
+    text, ordered = unaccented(problem.text), sorted(people)
     pools = _pools(tuple(person.name for person in ordered), grammar, seed)
+    peers, taken = are_peers(people, grammar), set[str]()
+    drawn: dict[int, list[str]] = {}
     for person, pool in zip(ordered, pools, strict=True):
         if not pool:
             raise Refusal(Reason.UNKNOWN_GENDER)
-        taken = {name for names in drawn.values() for name in names}
-        free = [name for name in pool if name not in taken]
-        drawn[person.name.text] = list(islice(_fitting(free, problem, person, grammar), count))
-        if len(drawn[person.name.text]) < count:
+        names: Iterator[str] = (
+            n for n in pool if n not in taken and not _is_in(text, n, person, grammar)
+        )
+        if not peers:
+            names = _strangers(names, " ".join([text, *taken]), person, grammar)
+        if not easy:
+            names = _fitting(names, problem, person, grammar)
+        drawn[person.place] = list(islice(names, count))
+        if len(drawn[person.place]) < count:
             raise Refusal(Reason.UNCLEAR_FORM)
-    return list(zip(*(drawn[person.name.text] for person in people), strict=True))
+        taken.update(drawn[person.place])
+    return list(zip(*(drawn[person.place] for person in people), strict=True))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=8192)
 def _pools(names: tuple[Name, ...], grammar: Grammar, seed: int) -> list[list[str]]:
     """The new names for each old one, in the order in which they are tried."""
     draw = random.Random(digest(seed, [name.text for name in names]))
     # Only random() is promised to repeat across Python versions, so there is no shuffle.
     return [
-        [
-            new
-            for tier in (grammar.new_names(name), grammar.spare_names(name))
-            for new in sorted(tier, key=lambda _: draw.random())
-        ]
+        [new for tier in _tiers(name, grammar) for new in sorted(tier, key=lambda _: draw.random())]
         for name in names
     ]
 
 
-def _fitting(names: list[str], problem: Problem, person: Person, grammar: Grammar) -> Iterator[str]:
-    """The names that the text does not have yet, and whose form is clear at every mention."""
+def _tiers(name: Name, grammar: Grammar) -> list[list[str]]:
+    if name.style == SURNAME:
+        return [sorted(grammar.words["new_surnames"])]
+    return [grammar.new_names(name), grammar.spare_names(name)]
+
+
+def _is_in(text: str, name: str, person: Person, grammar: Grammar) -> bool:
+    """Whether a text without accents has this name in any form."""
+    name = unaccented(name)
+    # No form of a name changes its first letter.
+    if name[0] not in text:
+        return False
+    return bool(grammar.name_mentions(text, Name(name, person.name.gender, person.name.style)))
+
+
+def _strangers(names: Iterable[str], text: str, person: Person, grammar: Grammar) -> Iterator[str]:
+    """The names that nobody in the text could also go by: not 小陈 beside 陈老师."""
+    for name in names:
+        others = grammar.nicknames(person.name._replace(text=name))
+        if not any(_is_in(text, other, person, grammar) for other in others):
+            yield name
+
+
+def _fitting(
+    names: Iterable[str], problem: Problem, person: Person, grammar: Grammar
+) -> Iterator[str]:
+    """The names whose form is clear at every mention."""
     text = problem.text
     # A blank is filled verbatim, so after "qu'_" a new name must start like the old one.
     before = lead(text, problem.slot.start) if problem.pronoun == BLANK else ""
     linked = grammar.link(before, person.name.text)
     for name in names:
-        in_use = grammar.name_mentions(text, person.name._replace(text=name))
         forms = (grammar.respell(text, span, person.name, name) for span in person.mentions)
-        if not in_use and grammar.link(before, name) == linked and all(forms):
+        if grammar.link(before, name) == linked and all(forms):
             yield name
 
 

@@ -37,8 +37,8 @@ def switch_phrases(problem: Problem, wholes: tuple[Span, Span], grammar: Grammar
     text = problem.text
     one, two = _phrases(problem, wholes, grammar)
     people = [
-        Person(grammar.name(p.noun, None) or Name(p.noun, None, ""), p.span, p.span, p.mentions)
-        for p in (one, two)
+        Person(grammar.name(p.noun, None) or Name(p.noun, None, ""), place, p.span, p.mentions)
+        for place, p in enumerate((one, two))
         if looks_like_name(p.noun) or grammar.name(p.noun, None)
     ]
     check_namesakes(text, people, grammar)

@@ -1,16 +1,19 @@
 """The variants of Hong and Bennett's robust accuracy: one switch and three renames."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 from harness.schema import RENAMES, SWITCH, Item, Problem, Span
+from harness.variants.agreeing import switch_agreeing
 from harness.variants.grammars import grammar_of
 from harness.variants.grammars.base import Grammar
-from harness.variants.names import draw_names, with_names
+from harness.variants.names import draw_names, pasted, takes_any_names, with_names
 from harness.variants.namesakes import check_namesakes
 from harness.variants.nouns import switch_phrases
-from harness.variants.people import Person, find_people
+from harness.variants.people import Person, are_peers, find_people
 from harness.variants.refusals import Reason, Refusal
+from harness.variants.rewriting import rebuilder
 
 
 class Variants(NamedTuple):
@@ -25,30 +28,71 @@ def make_variants(item: Item, seed: int) -> Variants:
         problems = _problems(item, seed)
     except Refusal as refusal:
         return Variants((), refusal.reason.value)
-    named = zip((SWITCH, *RENAMES), problems, strict=False)
-    return Variants(tuple(replace(item, problem=problem, variant=name) for name, problem in named))
+    rebuilt = rebuilder(item, "problem", "variant")
+    return Variants(tuple(rebuilt(problem=p, variant=name) for name, p in problems.items()))
 
 
-def _problems(item: Item, seed: int) -> list[Problem]:
+def _problems(item: Item, seed: int) -> dict[str, Problem]:
     problem, grammar = item.problem, grammar_of(item.problem.lang)
     if item.switching == "never":
         raise Refusal(Reason.NOT_SWITCHABLE)
     if grammar.rules.grammar is None:
         raise Refusal(Reason.NO_LANGUAGE_FILE)
     spans = _spans(problem)
+    switch = _other_switch(grammar) if item.switching == "always" else None
     try:
-        people = find_people(problem, spans, grammar)
-        check_namesakes(problem.text, people, grammar)
-        switch = _switched(problem, people, grammar)
-        # A name that does not decline can hide its role. Then the way back is refused.
-        _switched(switch, find_people(switch, _spans(switch), grammar), grammar)
-        casts = draw_names(problem, people, grammar, seed, len(RENAMES))
-        return [switch, *(with_names(problem, people, names, grammar) for names in casts)]
+        problems = _with_other_names(problem, spans, grammar, seed)
     except Refusal as refusal:
-        asked = item.switching == "always" and grammar.swaps_nouns
-        if not asked or refusal.reason == Reason.GENDER_CLASH:
+        if switch is None or refusal.reason == Reason.GENDER_CLASH:
             raise
-    return [switch_phrases(problem, spans, grammar)]
+        return {SWITCH: switch(problem, spans, grammar)}
+    if switch and SWITCH not in problems:
+        with suppress(Refusal):
+            return {SWITCH: switch(problem, spans, grammar)}
+    return problems
+
+
+def _other_switch(grammar: Grammar) -> Callable[..., Problem] | None:
+    """The language's switch for candidates that are not two listed names, if it has one."""
+    if grammar.swaps_nouns:
+        return switch_phrases
+    return switch_agreeing if "masculine_nouns" in grammar.words else None
+
+
+def _with_other_names(
+    problem: Problem, spans: tuple[Span, Span], grammar: Grammar, seed: int
+) -> dict[str, Problem]:
+    """The renames, after a switch if the two can trade names."""
+    people = find_people(problem, spans, grammar)
+    check_namesakes(problem.text, people, grammar)
+    easy = takes_any_names(problem, people, grammar)
+    casts = draw_names(problem, people, grammar, seed, len(RENAMES), easy)
+    peers = are_peers(people, grammar)
+    # A name that is also a word may be read as one in its new place, so its switch is checked.
+    if easy and peers and grammar.words["word_names"].isdisjoint(traded := _traded(people)):
+        problems = pasted(problem, people, [traded, *casts], grammar)
+        return dict(zip((SWITCH, *RENAMES), problems, strict=True))
+    switch = _checked_switch(problem, people, grammar) if peers else None
+    if easy:
+        renames = pasted(problem, people, casts, grammar)
+    else:
+        renames = [with_names(problem, people, names, grammar) for names in casts]
+    return ({SWITCH: switch} if switch else {}) | dict(zip(RENAMES, renames, strict=True))
+
+
+def _checked_switch(problem: Problem, people: list[Person], grammar: Grammar) -> Problem | None:
+    try:
+        switch = with_names(problem, people, _traded(people), grammar)
+        # A name that does not decline can hide its role. Then the way back is refused.
+        people = find_people(switch, _spans(switch), grammar)
+        with_names(switch, people, _traded(people), grammar)
+    except Refusal:
+        return None
+    return switch
+
+
+def _traded(people: list[Person]) -> list[str]:
+    return [person.name.text for person in reversed(people)]
 
 
 def _spans(problem: Problem) -> tuple[Span, Span]:
@@ -58,7 +102,3 @@ def _spans(problem: Problem) -> tuple[Span, Span]:
     if one.overlaps(two) or problem.slot.overlaps(one) or problem.slot.overlaps(two):
         raise Refusal(Reason.NESTED)
     return one, two
-
-
-def _switched(problem: Problem, people: list[Person], grammar: Grammar) -> Problem:
-    return with_names(problem, people, [person.name.text for person in reversed(people)], grammar)

@@ -23,6 +23,8 @@ def is_edge(text: str, position: int) -> bool:
     if not 0 < position < len(text):
         return True
     pair = text[position - 1 : position + 1]
+    if pair.isascii():
+        return not pair.isalnum()
     if is_unspaced(pair):
         return not _KATAKANA.match(pair)
     return not all(unicodedata.category(character)[0] in "LMN" for character in pair)
@@ -30,12 +32,14 @@ def is_edge(text: str, position: int) -> bool:
 
 def fold(text: str) -> str:
     """Lower case with plain apostrophes, and every character still in its place."""
+    if text.isascii():
+        return text.lower()
     return text.replace("İ", "i").lower().replace("’", "'").replace("ё", "е").replace("ς", "σ")
 
 
 def unaccented(text: str) -> str:
     """Latin letters without their accents, and every character still in its place."""
-    return text.translate(_UNACCENTED)
+    return text if text.isascii() else text.translate(_UNACCENTED)
 
 
 def occurrences(text: str, phrase: str) -> Iterator[Span]:

@@ -18,9 +18,10 @@ def test_xwino_has_variants_in_every_language_and_they_switch_back(public_data):
     counts = Counter()
     for item in load_task("xwino").items:
         if variants := make_variants(item, 0).items:
-            counts[item.problem.lang] += len(variants) == 4
+            counts[item.problem.lang] += 1
+        if len(variants) == 4:
             assert make_variants(variants[0], 0).items[0].problem == item.problem
-    assert counts.total() >= 900
+    assert counts.total() >= 1100
     assert counts["ru"] >= 80
     assert len(+counts) == 6
 

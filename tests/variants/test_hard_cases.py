@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from harness.schema import SWITCH
 from harness.variants import fill, make_variants
 from tests.variants.examples import item
 
@@ -19,5 +20,5 @@ def test_the_text_is_right_or_refused(case):
         made = "".join(fill(original.problem, case["answer"] - 1)[:3])
     else:
         variants = make_variants(original, 0).items
-        made = variants[0].problem.marked_text if variants else None
+        made = next((v.problem.marked_text for v in variants if v.variant == SWITCH), None)
     assert made == case["expected"]

@@ -11,7 +11,10 @@ from harness.variants import control_variants, fill, locate, make_variants
 from harness.variants.grammars import grammar_of
 from harness.variants.grammars.russian_names import RussianNames
 from harness.variants.language import language
+from harness.variants.names import pasted, takes_any_names, with_names
+from harness.variants.people import find_people
 from tests.variants.examples import item
+from tests.variants.examples import problem as marked_problem
 
 # A template for each gender, with places that call for elision, contraction or a case.
 TEMPLATES = {
@@ -49,9 +52,23 @@ def test_switching_twice_restores_the_original(original, seed):
     variants, reason = make_variants(original, seed)
     assert len(variants) == 4, reason
     assert variants[0].problem != original.problem
-    restored, problem = make_variants(variants[0], seed).items[0].problem, original.problem
-    assert restored.marked_text == problem.marked_text
-    assert [span for _, span in restored.candidates] == [span for _, span in problem.candidates]
+    restored, old = make_variants(variants[0], seed).items[0].problem, original.problem
+    assert restored.marked_text == old.marked_text
+    assert [span for _, span in restored.candidates] == [span for _, span in old.candidates]
+
+
+@given(
+    st.permutations(["Tom", "Tom's", "Mr. Smith", "Smith", "the boss", "met", "a", ",", "_"]),
+    st.sampled_from(["Tom/the boss", "the boss/Mr. Smith", "Mr. Smith/Tom"]),
+)
+def test_pasting_names_gives_what_the_rules_give(words, options):
+    old, grammar = marked_problem("en", " so ".join(words), options), grammar_of("en")
+    people = find_people(old, tuple(span for _, span in old.candidates), grammar)
+    casts = [names[: len(people)] for names in (["Al", "Maximilian"], ["Bartholomew", "Ed"])]
+    assert takes_any_names(old, people, grammar)
+    assert pasted(old, people, casts, grammar) == [
+        with_names(old, people, names, grammar) for names in casts
+    ]
 
 
 PIECES = ["\n", *"Tom Ann the a l' de qu' da o Олег Анне о 李明 小张 トム さん".split()]

@@ -34,6 +34,11 @@ SWITCHES = [
     ("en", "Don called Tom as [he] was late. Don't ask why.", "Don/Tom", "Tom called Don as [he] was late. Don't ask why."),
     ("en", "Mark met Tom. Mark was glad as [he] was early.", "Mark/Tom", "Tom met Mark. Tom was glad as [he] was early."),
     ("en", "Robert thanked Bob as [he] helped.", "Robert/Bob", "Bob thanked Robert as [he] helped."),
+    ("en", "Mr. Smith met Mr. Jones as _ was in. Smith left.", "Mr. Smith/Mr. Jones", "Mr. Jones met Mr. Smith as _ was in. Jones left."),
+    ("en", "Zoë met Renee as [she] was early.", "Zoë/Renee", "Renee met Zoë as [she] was early."),
+    ("fr", "Luc a le vélo d'Etienne car [il] est là.", "Luc/Etienne", "Etienne a le vélo de Luc car [il] est là."),
+    ("fr", "Luc a le vélo d'Émile car [il] est là.", "Luc/Emile", "Émile a le vélo de Luc car [il] est là."),
+    ("pt", "Joao ligou ao Antonio porque [ele] pediu.", "Joao/Antonio", "Antonio ligou ao Joao porque [ele] pediu."),
 ]  # fmt: skip
 
 NEW_NAMES = [
@@ -53,7 +58,7 @@ NOUN_SWITCHES = [
 ]  # fmt: skip
 
 NOUN_REFUSALS = [
-    ("Tom met the old man as _ left.", "Tom/the man", "unclear-form"),
+    ("The boy met the old man as _ left.", "the boy/the man", "unclear-form"),
     ("The cups hit the jar as _ fell. The cups were old.", "the cups/the jar", "unclear-form"),
     ("Tom met Bob and took Bobs hat as _ was cold.", "Tom/Bob", "unclear-form"),
     ("Zorblat visited Florence in Florence as _ was ill.", "Zorblat/Florence", "name-may-be-a-word"),
@@ -68,16 +73,13 @@ REFUSALS = [
     ("en", "Tom met Mary because _ was bored.", "Tom/Mary", "gender-clash"),
     ("en", "Sam met Alex because _ was bored.", "Sam/Alex", "unknown-gender"),
     ("en", "Tom met Bill Gates because [he] was rich.", "Tom/Bill", "part-of-longer-name"),
-    ("en", "Tom met Dr. Adams because [he] was ill.", "Tom/Adams", "part-of-longer-name"),
     ("en", "Tom met Bob and took Bobs hat as [he] was cold.", "Tom/Bob", "unclear-form"),
     ("en", "Tom's uncle left as [he] was ill.", "Tom/Tom's uncle", "nested-candidates"),
     ("en", "Tom left as [he] was ill.", "Tom/Bob", "not-in-text"),
     ("fr", "Jean-Paul a vu Luc car [il] passait.", "Paul/Luc", "part-of-longer-name"),
-    ("ru", "Эмма отдала мяч Джейн, ведь [она] устала.", "Эмма/Джейн", "unclear-form"),
     ("ru", "Саша позвонила Олегу, ведь _ ждал.", "Саша/Олег", "unclear-form"),
     ("ru", "Нина нашла Олю и Олину книгу, и [она] рада.", "Нина/Оля", "unclear-form"),
     ("ja", "トム・クルーズはボブに会った。[彼]は喜んだ。", "トム/ボブ", "part-of-longer-name"),
-    ("zh", "王老师批评了小李，因为[他]迟到了。", "王老师/小李", "part-of-longer-name"),
     ("zh", "姚明比王刚高，所以[他]赢了。", "姚明/王刚", "not-names"),
     ("de", "Tom traf Paul, weil [er] Zeit hatte.", "Tom/Paul", "no-language-file"),
     ("en", "Rose thanked Ann as [she] helped. Rose petals fell.", "Rose/Ann", "name-may-be-a-word"),
@@ -93,6 +95,8 @@ REFUSALS = [
     ("zh", "王志刚帮了李建军，因为[他]很忙。小王很高兴。", "王志刚/李建军", "called-by-another-name"),
     ("ru", "Олег помог Ивану, ведь [он] взял Олегову книгу.", "Олег/Ивану", "unclear-form"),
     ("ru", "Анна помогла Нине, ведь [она] любит Анечку.", "Анна/Нине", "unclear-form"),
+    ("fr", "Émile a vu Luc car [il] passait. Emile a ri.", "Émile/Luc", "called-by-another-name"),
+    ("pt", "Irmã ajudou Rita porque [ela] pediu.", "Irmã/Rita", "famous-or-unlisted-name"),
 ]  # fmt: skip
 
 
@@ -120,7 +124,7 @@ def test_new_names_fit_their_places(lang, sentence, options, names, expected):
 
 @pytest.mark.parametrize(("sentence", "options", "expected"), NOUN_SWITCHES)
 def test_other_candidates_are_switched_only_on_request(sentence, options, expected):
-    assert not make_variants(item("en", sentence, options), 0).items
+    assert SWITCH not in [v.variant for v in make_variants(item("en", sentence, options), 0).items]
     (switch,), _ = make_variants(item("en", sentence, options, "always"), 0)
     assert switch.problem == problem("en", expected, "/".join(reversed(options.split("/"))))
 
@@ -135,11 +139,11 @@ def test_a_task_can_forbid_variants_but_cannot_force_a_wrong_one():
         return make_variants(item(*arguments), 0).reason
 
     assert reason("en", "Tom met Bob as [he] left.", "Tom/Bob", "never") == "not-switchable"
-    assert reason("en", "Ann met [her] aunt.", "Ann/aunt", "always") == "nested-candidates"
-    assert reason("en", "Tom met Ann as [he] left.", "Tom/Ann", "always") == "gender-clash"
     assert (
-        reason("fr", "Le pot cache la clé car _ brille.", "le pot/la clé", "always") == "not-names"
+        reason("en", "The girl met [her] aunt.", "girl/the aunt", "always") == "nested-candidates"
     )
+    assert reason("en", "Tom met Ann as [he] left.", "Tom/Ann", "always") == "gender-clash"
+    assert reason("ru", "Кот видит пса, ведь _ рядом.", "кот/пёс", "always") == "not-names"
 
 
 @pytest.mark.parametrize(("sentence", "options", "reason"), NOUN_REFUSALS)

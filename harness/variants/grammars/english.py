@@ -20,6 +20,7 @@ from harness.variants.words import (
 )
 
 _BARE_APOSTROPHE = re.compile(r"(?<=s)['’](?= \w)")
+_ARTICLE_A = re.compile(r"\ban? \Z", re.IGNORECASE)
 _VOWEL_SOUND = re.compile(r"(?!uni|us[eu]|uten|eu|one\b)[aeiou]|hour|honest|honou?r|heir")
 _CONTRACTED_VERB = re.compile(r"\A ?['’](re|ve)\b")
 _LONGEST_SUBJECT = 6
@@ -103,8 +104,14 @@ class English(Grammar):
 
     def is_derived(self, text: str, name: Name) -> bool:
         """Whether the text has a plural, or a possessive without its apostrophe: Bobs."""
-        longer = name._replace(text=f"{name.text}s")
-        return not self.name(longer.text, None) and bool(self.name_mentions(text, longer))
+        longer = f"{name.text}s"
+        if longer not in text or self.name(longer, None):
+            return False
+        return bool(self.name_mentions(text, name._replace(text=longer)))
+
+    def takes_any_name(self, text: str, span: Span) -> bool:
+        follows_a = _ARTICLE_A.search(text, max(0, span.start - 3), span.start)
+        return not (follows_a or _BARE_APOSTROPHE.match(text, span.end))
 
     def edits(self, text: str, span: Span, phrase: str) -> list[Edit]:
         edits = super().edits(text, span, phrase)
