@@ -12,6 +12,7 @@ from harness.cli.console import err, print_table
 from harness.cli.options import ITEMS, Json, TaskName, takes
 from harness.content.writing import check_new_file, to_json
 from harness.errors import HarnessError
+from harness.schema import SWITCH
 from harness.tables import Table
 
 if TYPE_CHECKING:
@@ -87,15 +88,21 @@ def _print_examples(made: "Made", count: int, controls: bool) -> None:
         )
 
 
+def _outcome(made: "Variants") -> str:
+    if made.reason:
+        return f"none: {made.reason}"
+    if made.items[0].variant != SWITCH:
+        return "renames only"
+    return "switch only" if len(made.items) == 1 else "switch and renames"
+
+
 def _print_counts(made: "Made") -> None:
-    both, switch = "switch and renames", "switch only"
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for item, own in made:
-        outcome = f"none: {own.reason}" if own.reason else switch if len(own.items) == 1 else both
-        counts[item.problem.lang][outcome] += 1
+        counts[item.problem.lang][_outcome(own)] += 1
     total = sum(counts.values(), Counter[str]())
     columns = {**counts, "all": total} if len(counts) > 1 else counts
-    outcomes = sorted(total, key=lambda key: (key != both, key != switch, -total[key]))
+    outcomes = sorted(total, key=lambda key: (key.startswith("none"), -total[key]))
     rows = [[name, *(f"{column[name]:,}" for column in columns.values())] for name in outcomes]
     rows.append(["items", *(f"{column.total():,}" for column in columns.values())])
     print_table(Table(["variants", *columns], rows, "Items"))
