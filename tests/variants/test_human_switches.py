@@ -15,6 +15,13 @@ MENDED = {
     "fr-83": ("que'", "qu'"),
     "fr-254": ("à Éric", "à Georges"),
     "fr-272": ("Carol pensait", "Rebecca pensait"),
+    # The man keeps his article, as he does in the Portuguese switch.
+    "fr-106": ("L'homme faisait", "Un homme faisait"),
+    # Here the published switch has also lost Joseph.
+    "fr-107": (
+        "L'homme faisait des recherches à la bibliothèque quand il a entendu un homme",
+        "Un homme faisait des recherches à la bibliothèque quand il a entendu Joseph",
+    ),
     # The same two people, in either order.
     "fr-114": ("Pierre et Marc", "Marc et Pierre"),
     "fr-115": ("Pierre et Marc", "Marc et Pierre"),
@@ -56,7 +63,7 @@ def agrees(switch, written):
     return words("".join(fill(switch.problem, switch.answer - 1)[:3])) == words(written)
 
 
-@pytest.mark.parametrize(("lang", "total", "least"), [("fr", 141, 83), ("pt", 135, 97)])
+@pytest.mark.parametrize(("lang", "total", "least"), [("fr", 141, 121), ("pt", 135, 117)])
 def test_most_switches_by_people_are_made_and_none_wrongly(human_switches, lang, total, least):
     made = [
         (variant, written)
