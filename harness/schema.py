@@ -111,6 +111,8 @@ class Task:
     """Whether its own training items are, by design, twins of its test items."""
     source: str | None = None
     """What `--task` was given, if that is not the name."""
+    links_translations: bool = True
+    """Whether families hold every translation. If not, folds must not train across languages."""
 
 
 @dataclass(frozen=True, slots=True)

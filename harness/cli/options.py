@@ -18,6 +18,10 @@ Output = Annotated[Path | None, Option("--output", "-o", help="A new folder for 
 ByTag = Annotated[bool, Option("--by-tag", help="Also break the scores down by the items' tags.")]
 Facts = Annotated[bool, Option("--facts", help="For kb: also print the facts given to the solver.")]
 Split = Annotated[str | None, Option(help="The task's split. `harness list` shows them.")]
+Columns = Annotated[
+    str | None,
+    Option(help="The data's own names for our columns, such as sentence=text,option1=a."),
+]
 
 ITEMS = ("split", "lang", "limit", "seed")
 TRAINING = ("train_lang", "train_task", "train_limit")
