@@ -1,5 +1,6 @@
 """`harness validate`: everything that is wrong with a data file."""
 
+import gc
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,6 +18,7 @@ _PLACES_SHOWN = 3
 def validate(
     task: Annotated[str, typer.Argument(help="A file, a task folder or a task's name.")],
     split: options.Split = None,
+    columns: options.Columns = None,
     download: Annotated[
         bool, typer.Option("--download", help="Fetch missing public tasks, to check for overlap.")
     ] = False,
@@ -26,9 +28,13 @@ def validate(
 
     Exits with 0 when there are no problems, and otherwise with 2.
     """
-    from harness.tasks import validation
+    from harness.tasks import parse_columns, validation
 
-    report = validation.validate(task, split, download)
+    gc.disable()  # Items hold no cycles, and searching a large file's for them takes seconds.
+    try:
+        report = validation.validate(task, split, download, parse_columns(columns))
+    finally:
+        gc.enable()
     if json:
         problems = [problem._asdict() for problem in report.problems]
         print_json({**asdict(report), "problems": problems})

@@ -1,5 +1,6 @@
 """Cutting a domain out of a task, and saving it as a task of its own."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,11 +30,13 @@ class Domain:
         return sum(item.paired for item in self.items)
 
 
-def cut_domain(rule: KeywordRule, task: str, split: str | None = None) -> Domain:
+def cut_domain(
+    rule: KeywordRule, task: str, split: str | None = None, columns: Mapping[str, str] | None = None
+) -> Domain:
     """WinoGrande is cut from its training set unless `split` says otherwise, as in the paper."""
     matches = rule.matcher()
     origin = resolve(task)
-    source = load_task(task, split or ("train" if origin == "winogrande" else None))
+    source = load_task(task, split or ("train" if origin == "winogrande" else None), columns)
     items = mark_pairs([item for item in source.items if matches(item.problem.text)])
     if isinstance(origin, Path) and origin.is_dir():
         info = describe(read_manifest(origin))

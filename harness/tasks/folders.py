@@ -1,42 +1,42 @@
 """Tasks that are local files: a folder with a task.toml, or one file by itself."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from harness.errors import HarnessError, unknown
 from harness.schema import Item, Task
+from harness.tasks.columns import Columns
 from harness.tasks.manifest import MANIFEST, Manifest, read_manifest
 from harness.tasks.readers import READERS, read_rows
-from harness.tasks.reading import Reading, read_items, too_small_to_train
-from harness.tasks.records import DEFAULT_LANG
+from harness.tasks.reading import Reading, read_items, users_task
+from harness.tasks.rows import within_limit
 
 _WHOLE_FILE = "all"
 
 
-def load_path(path: Path, split: str | None) -> Task:
+def load_path(path: Path, split: str | None, columns: Mapping[str, str] | None = None) -> Task:
     if path.is_dir():
-        manifest = read_manifest(path)
+        manifest = _manifest(path, columns)
         return load_folder(manifest, manifest.choose_split(split))
-    items = read_path(path, split).complete()
-    return Task(path.name, "1", _WHOLE_FILE, tuple(items), None, too_small_to_train(items))
+    items = read_path(path, split, columns).complete()
+    return users_task(Task(path.name, "1", _WHOLE_FILE, tuple(items)))
 
 
-def read_path(path: Path, split: str | None) -> Reading:
+def read_path(path: Path, split: str | None, columns: Mapping[str, str] | None = None) -> Reading:
     """The items at `path`, with their lines, whether or not every row is good."""
     if path.is_dir():
-        manifest = read_manifest(path)
+        manifest = _manifest(path, columns)
         return _read_split(manifest, manifest.choose_split(split))
     if split not in (None, _WHOLE_FILE):
         raise unknown(f"{path.name} split", str(split), [_WHOLE_FILE])
-    return read_items(read_rows(path))
+    return read_items(read_rows(path, Columns(columns)))
 
 
 def load_folder(manifest: Manifest, split: str) -> Task:
     items = _read_split(manifest, split).complete()
     training_files = manifest.splits[split].train
-    if not training_files:
-        return replace(manifest.task(split, items), too_small_to_train=too_small_to_train(items))
 
     def load_training() -> Sequence[Item]:
         training = _read_files(manifest, training_files, id_prefix="train-").complete()
@@ -45,7 +45,12 @@ def load_folder(manifest: Manifest, split: str) -> Task:
         # Both files may number their rows from 1, and derived family names come from those ids.
         return [replace(item, family=f"train:{item.family}") for item in training]
 
-    return manifest.task(split, items, load_training)
+    return users_task(manifest.task(split, items, load_training if training_files else None))
+
+
+def _manifest(folder: Path, columns: Mapping[str, str] | None) -> Manifest:
+    manifest = read_manifest(folder)
+    return manifest.model_copy(update={"columns": {**manifest.columns, **(columns or {})}})
 
 
 def _read_split(manifest: Manifest, split: str) -> Reading:
@@ -64,9 +69,11 @@ def _read_split(manifest: Manifest, split: str) -> Reading:
 
 
 def _read_files(manifest: Manifest, names: Sequence[str], id_prefix: str = "") -> Reading:
-    rows = [row for name in names for row in read_rows(manifest.folder / name)]
+    columns = Columns(manifest.columns)
+    each = (read_rows(manifest.folder / name, columns) for name in names)
+    rows = within_limit(chain.from_iterable(each), manifest.folder)
     if len(manifest.languages) > 1 and not any(r.xwino or r.cells.get("lang") for r in rows):
         raise HarnessError(
             f"{manifest.folder / MANIFEST} lists several languages, so its rows need a lang column."
         )
-    return read_items(rows, next(iter(manifest.languages), DEFAULT_LANG), id_prefix)
+    return read_items(rows, next(iter(manifest.languages), None), id_prefix)

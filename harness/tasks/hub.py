@@ -3,7 +3,7 @@
 import json
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,21 +12,24 @@ from harness.content.hashing import digest
 from harness.content.writing import write_file
 from harness.errors import HarnessError, unknown
 from harness.schema import Item, Task, language_code
-from harness.tasks.reading import read_items, too_small_to_train
-from harness.tasks.records import DEFAULT_LANG, REQUIRED
-from harness.tasks.rows import is_header, record_row, within_limit
+from harness.tasks.columns import FROM_ZERO, REQUIRED, Columns
+from harness.tasks.reading import read_items, users_task
+from harness.tasks.rows import cell_text, check_count, record_rows, within_limit
 
 PREFIX = "hf:"
 
 _LOG = logging.getLogger(__name__)
 _SPEC = re.compile(rf"{PREFIX}(?P<repository>\w[\w.-]*/\w[\w.-]*)(?::(?P<config>[^:]+))?")
+# xs and xl are sizes.
+_LANGUAGE_CONFIG = re.compile("(?!x[sl])[a-z]{2}")
 _PREFERRED_SPLITS = ("test", "validation", "dev")
 _PINNED_COLUMNS = (*REQUIRED, "answer")
 
 Records = list[dict[str, str]]
 
 
-def load_hub_task(name: str, split: str | None) -> Task:
+def load_hub_task(name: str, split: str | None, mapping: Mapping[str, str] | None = None) -> Task:
+    columns = Columns(mapping)
     spec = _SPEC.fullmatch(name)
     if not spec:
         raise HarnessError(f"{name!r} is not of the form hf:OWNER/NAME or hf:OWNER/NAME:CONFIG.")
@@ -37,23 +40,22 @@ def load_hub_task(name: str, split: str | None) -> Task:
             f"Cannot load {name}: {error}. Check the name and the connection, "
             "or save the rows in a file and name that."
         ) from error
-    split = split or _default_split(splits)
+    split = split or _default_split(splits, columns)
     if split not in splits:
         raise unknown(f"{name} split", split, splits)
     config = spec["config"] or ""
-    lang = language_code(config) if re.fullmatch("[a-z]{2}", config) else DEFAULT_LANG
+    lang = language_code(config) if _LANGUAGE_CONFIG.fullmatch(config) else None
 
     def read(part: str, id_prefix: str = "") -> Sequence[Item]:
         source = f"{name} ({part})"
-        if not is_header(next(iter(splits[part]), REQUIRED)):
-            raise HarnessError(f"{source} needs the columns sentence, option1 and option2.")
-        rows = (record_row(f"{source}, row {n}", row) for n, row in enumerate(splits[part], 1))
-        return read_items(within_limit(rows, source), lang, id_prefix).complete()
+        check_count(len(splits[part]), source)
+        records = ((f"{source}, row {n}", row) for n, row in enumerate(splits[part], 1))
+        rows = within_limit(record_rows(source, records, columns), source)
+        return read_items(rows, lang, id_prefix).complete()
 
-    items = tuple(read(split))
-    if split != "train" and "train" in splits and _has_answers(splits["train"]):
-        return Task(name, "1", split, items, lambda: read("train", "train-"))
-    return Task(name, "1", split, items, None, too_small_to_train(items))
+    has_training = split != "train" and "train" in splits and _has_answers(splits["train"], columns)
+    load_training = (lambda: read("train", "train-")) if has_training else None
+    return users_task(Task(name, "1", split, tuple(read(split)), load_training))
 
 
 class PinnedRows(NamedTuple):
@@ -137,11 +139,13 @@ def _load_dataset(repository: str, config: str | None) -> Any:
         raise _HubError(" ".join(str(error).split()).rstrip(".")) from error
 
 
-def _default_split(splits: Any) -> str:
+def _default_split(splits: Any, columns: Columns) -> str:
     """The first split for evaluation that has answers. Public test splits often hide theirs."""
     names: list[str] = [name for name in _PREFERRED_SPLITS if name in splits] or list(splits)
-    return next((name for name in names if _has_answers(splits[name])), names[0])
+    return next((name for name in names if _has_answers(splits[name], columns)), names[0])
 
 
-def _has_answers(rows: Any) -> bool:
-    return bool(record_row("", next(iter(rows), {})).cells.get("answer"))
+def _has_answers(rows: Any, columns: Columns) -> bool:
+    first: dict[str, object] = next(iter(rows), {})
+    answers = (value for key, value in first.items() if columns.ours(key) in ("answer", FROM_ZERO))
+    return any(cell_text(answer) not in ("", "-1") for answer in answers)

@@ -11,6 +11,7 @@ from harness.content.downloads import fetch
 from harness.content.hashing import digest
 from harness.errors import HarnessError, cause_of, unknown
 from harness.schema import Item, Task
+from harness.tasks.columns import MENTIONS, STARTS
 from harness.tasks.records import item_record
 from harness.tasks.twins import mark_pairs
 
@@ -49,6 +50,8 @@ class Manifest(_Table, frozen=True):
     licence: str = ""
     credit: str = ""
     languages: list[str] = []
+    columns: dict[str, str] = {}
+    """From our column names to those of the data files."""
     downloads: dict[str, dict[str, str]] = {}
     source: dict[str, Any] = {}
     """Settings for the task's own reader."""
@@ -89,7 +92,9 @@ class Manifest(_Table, frozen=True):
 
 
 def checksum(items: Sequence[Item]) -> str:
-    return digest([item_record(item) for item in items])
+    pointers = (*MENTIONS, *STARTS)
+    records = (item_record(item).items() for item in items)
+    return digest([{k: v for k, v in r if v is not None or k not in pointers} for r in records])
 
 
 def read_manifest(folder: Path) -> Manifest:

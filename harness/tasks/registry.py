@@ -1,7 +1,7 @@
 """Which task a name means: a bundled one, a third party's, a Hub data set or a local path."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -56,15 +56,24 @@ class TaskInfo:
     credit: str = ""
 
 
-def load_task(name_or_path: str | Path, split: str | None = None) -> Task:
-    """One split of a registered task, of `hf:OWNER/NAME[:CONFIG]`, of a task folder or a file."""
+def load_task(
+    name_or_path: str | Path, split: str | None = None, columns: Mapping[str, str] | None = None
+) -> Task:
+    """One split of a registered task, of `hf:OWNER/NAME[:CONFIG]`, of a task folder or a file.
+
+    `columns` maps our column names to the data's own, as in `{"sentence": "text"}`.
+    """
     source = resolve(name_or_path)
     if isinstance(source, Path):
-        task = load_path(source, split)
+        task = load_path(source, split, columns)
         # Stored runs know a task by its name, so a local one cannot go by a registered name.
         return replace(task, name=f"./{task.name}") if _is_registered(task.name) else task
     if source.startswith(hub.PREFIX):
-        return hub.load_hub_task(source, split)
+        return hub.load_hub_task(source, split, columns)
+    if columns:
+        raise HarnessError(
+            f"{source} is a registered task, with no columns to map. Drop --columns."
+        )
     if source in _BUNDLED:
         manifest = read_manifest(bundled("tasks", source))
         return _BUNDLED[source](manifest, manifest.choose_split(split))

@@ -5,8 +5,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from harness.errors import HarnessError
-from harness.normalising import letters
-from harness.tasks.records import COLUMNS, REQUIRED, VARIANT_COLUMNS, has_slot
+from harness.tasks.columns import COLUMNS, OPTIONS, REQUIRED, Columns
+from harness.tasks.slots import has_slot
 
 MAX_ROWS = 500_000
 HEADER_WITHIN = 100
@@ -19,42 +19,69 @@ class Row(NamedTuple):
     cells: Mapping[str, str] = {}
     xwino: Sequence[str] = ()
     fault: str | None = None
+    unused: Sequence[object] = ()
+    """The names of the row's other columns."""
+    listed_options: bool = False
+    """Whether the options came as one list, in which case an answer may be an index."""
 
 
-def within_limit(rows: Iterable[Row], source: str) -> list[Row]:
-    taken = list(islice(rows, MAX_ROWS + 1))
-    if len(taken) > MAX_ROWS:
+def check_count(count: int, source: object) -> None:
+    if count > MAX_ROWS:
         raise HarnessError(f"{source} has more than {MAX_ROWS:,} rows. Split it.")
+
+
+def within_limit(rows: Iterable[Row], source: object) -> list[Row]:
+    taken = list(islice(rows, MAX_ROWS + 1))
+    check_count(len(taken), source)
     if not taken:
         raise HarnessError(f"{source} holds no items. Add a row for each sentence.")
     return taken
 
 
-def record_row(place: str, record: object) -> Row:
-    """The row for one JSON object, or one row of a typed table."""
-    if not isinstance(record, dict):
-        return Row(place, fault="This is not an object with sentence, option1 and option2.")
-    cells: dict[str, str] = {}
+def record_rows(
+    source: object, records: Iterable[tuple[str, object]], columns: Columns
+) -> Iterator[Row]:
+    """Rows for JSON objects or the rows of a typed table. A `Row` among them is passed on."""
+    keys: dict[object, None] = {}
+    for place, record in records:
+        if isinstance(record, dict):
+            keys.update(dict.fromkeys(record))
+            yield _record_row(place, record, columns)
+        elif isinstance(record, Row):
+            yield record
+        else:
+            yield Row(place, fault="This is not an object with sentence, option1 and option2.")
+    if keys:
+        columns.require(source, keys)
+
+
+def _record_row(place: str, record: Mapping[object, object], columns: Columns) -> Row:
+    values: dict[str, object] = {}
+    unused = []
     for key, value in record.items():
-        column = _column(key)
-        if column == "tags" and isinstance(value, list):
-            value = " ".join(map(_cell, value))
-        if column not in (*COLUMNS, *VARIANT_COLUMNS):
-            value = ""
-        elif column in cells:
+        column = columns.ours(key)
+        if column is None:
+            unused.append(key)
+        elif column in values:
             return Row(place, fault=f"There are two values for {column}. Keep one.")
-        elif isinstance(value, list | dict | bytes):
+        elif column in COLUMNS or not isinstance(value, list | dict):
+            values[column] = value
+    options = values.pop(OPTIONS, None)
+    is_listed = options is not None and values.keys().isdisjoint(REQUIRED[1:])
+    if is_listed:
+        if not isinstance(options, list) or len(options) != 2:
+            return Row(place, fault="The options are not a list of two. Give two candidates.")
+        values.update(zip(REQUIRED[1:], options, strict=True))
+    if isinstance(tags := values.get("tags"), list):
+        values["tags"] = " ".join(map(cell_text, tags))
+    for column, value in values.items():
+        if isinstance(value, list | dict | bytes):
             return Row(place, fault=f"The {column} is a {type(value).__name__}. Write it as text.")
-        cells[column] = _cell(value)
-    return Row(place, cells)
+    cells = {column: cell_text(value) for column, value in values.items()}
+    return Row(place, cells, unused=unused, listed_options=is_listed)
 
 
-def _column(name: object) -> str:
-    column = letters(_cell(name))
-    return "lang" if column == "language" else column
-
-
-def _cell(value: object) -> str:
+def cell_text(value: object) -> str:
     if value is None or value != value:
         return ""
     if isinstance(value, float) and value.is_integer():
@@ -62,33 +89,36 @@ def _cell(value: object) -> str:
     return str(value).strip().strip("\u200b\ufeff").strip()
 
 
-def is_header(cells: Iterable[object]) -> bool:
-    return set(map(_column, cells)).issuperset(REQUIRED)
+def no_header(source: object, top: Iterable[Sequence[object]], columns: Columns) -> HarnessError:
+    """The error for a table without a header. It shows the row of `top` that is most like one."""
+    rows = ([text for text in map(cell_text, row) if text] for row in top)
+    likeliest = min(rows, key=lambda row: (len(columns.missing(row)), -len(row)), default=[])
+    return columns.not_found(f"{source} has no header with the columns", likeliest)
 
 
-def no_header(source: object) -> HarnessError:
-    return HarnessError(
-        f"{source} has no header with the columns sentence, option1 and option2. "
-        "Add one above the items; answer, lang, id and group are optional."
-    )
-
-
-def grid_rows(source: object, grid: Iterable[tuple[str, Sequence[object]]]) -> Iterator[Row]:
+def grid_rows(grid: Iterable[tuple[str, Sequence[object]]], columns: Columns) -> Iterator[Row]:
     """The rows below a header. Titles above it, empty rows and further headers are not items."""
-    columns: list[str] = []
+    read: dict[int, str] = {}
+    unused: list[str] = []
+    width = sentence_at = 0
     for place, values in grid:
-        cells = list(map(_cell, values))
-        if is_header(cells):
-            columns = list(map(_column, cells))
-            if repeated := [column for column in COLUMNS if columns.count(column) > 1]:
+        cells = list(map(cell_text, values))
+        if not any(cells):
+            continue
+        sentence = cells[sentence_at] if sentence_at < len(cells) else ""
+        if not (read and " " in sentence and has_slot(sentence)) and not columns.missing(cells):
+            names = list(map(columns.ours, cells))
+            if repeated := [column for column in COLUMNS if names.count(column) > 1]:
                 raise HarnessError(f"{place}: Two columns are named {repeated[0]}. Rename one.")
-        elif not columns:
+            read = {n: name for n, name in enumerate(names) if name}
+            unused = [cell for cell, name in zip(cells, names, strict=True) if cell and not name]
+            width, sentence_at = len(cells), names.index("sentence")
+        elif not read:
             if sum(map(bool, cells)) >= len(REQUIRED) and any(map(has_slot, cells)):
                 yield Row(place, fault="This item is above the header. Move the header to the top.")
-        elif any(cells[len(columns) :]):
+        elif any(cells[width:]):
             fault = "The row has more cells than the header. Quote cells that hold the separator."
             yield Row(place, fault=fault)
-        elif any(cells):
-            yield Row(place, dict(zip(columns, cells, strict=False)))
-    if not columns:
-        raise no_header(source)
+        else:
+            named = {name: cells[n] for n, name in read.items() if n < len(cells)}
+            yield Row(place, named, unused=unused)

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +14,8 @@ from harness.splits import FOLDS, fingerprint, overlapping_families
 from harness.tasks.folders import read_path
 from harness.tasks.reading import BadRows, Fault, Reading
 from harness.tasks.registry import REGISTERED, list_tasks, load_task, resolve
-from harness.tasks.twins import referent
+from harness.tasks.resemblance import cast, option_letters
+from harness.tasks.twins import links_translations, referent
 
 # A share this many standard errors from one half arises by chance once in a hundred files.
 _BIAS_THRESHOLD = 2.58
@@ -40,10 +41,15 @@ class Validation:
     """The registered tasks that could not be checked, and why."""
 
 
-def validate(name_or_path: str, split: str | None = None, download: bool = False) -> Validation:
+def validate(
+    name_or_path: str,
+    split: str | None = None,
+    download: bool = False,
+    columns: Mapping[str, str] | None = None,
+) -> Validation:
     """With `download`, registered tasks that are not on this machine are fetched for comparison."""
     source = resolve(name_or_path)
-    reading = _read(source, split)
+    reading = _read(source, split, columns)
     items = reading.items
     labelled = [item for item in items if item.answer]
     shares = {
@@ -58,7 +64,7 @@ def validate(name_or_path: str, split: str | None = None, download: bool = False
     notes += _structure_notes(items)
     if isinstance(source, Path) and not source.is_file() and not reading.faults:
         try:
-            notes += _training_notes(source, split)
+            notes += _training_notes(source, split, columns)
         except BadRows as error:
             problems += error.reading.faults
         except HarnessError as error:
@@ -82,11 +88,11 @@ def validate(name_or_path: str, split: str | None = None, download: bool = False
     )
 
 
-def _read(source: str | Path, split: str | None) -> Reading:
+def _read(source: str | Path, split: str | None, columns: Mapping[str, str] | None) -> Reading:
     if isinstance(source, Path):
-        return read_path(source, split)
+        return read_path(source, split, columns)
     try:
-        items = load_task(source if ":" in source else REGISTERED + source, split).items
+        items = load_task(source if ":" in source else REGISTERED + source, split, columns).items
     except BadRows as error:
         return error.reading
     return Reading(items, [f"{source}, item {item.id}" for item in items])
@@ -101,7 +107,7 @@ def _item_faults(reading: Reading) -> Iterator[Fault]:
                 yield Fault(
                     place,
                     f"The sentence does not mention {candidate.text!r}, so attention methods will "
-                    "abstain. Write the option as the sentence has it.",
+                    "abstain. Write the option as the sentence has it, or add a mention column.",
                 )
         if one.span and one.span == two.span:
             yield Fault(place, "Both options point to the same words. Make them distinct.")
@@ -124,13 +130,15 @@ def _repeats(reading: Reading) -> Iterator[Fault]:
             problem.lang,
             letters(problem.text[: problem.slot.start]),
             letters(problem.text[problem.slot.end :]),
-            letters(problem.pronoun),
-            frozenset(letters(candidate.text) for candidate in problem.candidates),
+            option_letters(problem.pronoun),
+            cast(problem),
         )
         earlier, its_place = seen.setdefault(key, (item, place))
+        if earlier is item:
+            continue
         if referent(earlier) != referent(item):
             yield Fault(place, f"Contradicts {its_place}: the same sentence with another answer.")
-        elif its_place != place:
+        else:
             yield Fault(place, f"Duplicates {its_place}, so it would be counted twice.")
 
 
@@ -145,25 +153,24 @@ def _bias_notes(subject: str, hits: Sequence[bool]) -> Iterator[str]:
 def _structure_notes(items: Sequence[Item]) -> Iterator[str]:
     if items and not any(item.answer for item in items):
         yield "There are no answers, so a run gives predictions and no scores."
-    families = Counter(item.family for item in items)
-    in_languages = {(item.family, item.problem.lang) for item in items}
-    if len({lang for _, lang in in_languages}) > 1 and len(in_languages) == len(families):
+    if not links_translations(items):
         yield (
-            "No family spans two languages. If some rows translate others, give them the same "
-            "family, or a probe will be tested on translations of its training items."
+            "The languages are not tied together, so no method will be trained across them. "
+            "Give every row a family, and translations the same one."
         )
-    group, size = max(
-        Counter(item.group for item in items).items(), key=lambda g: g[1], default=("", 0)
-    )
+    sizes = Counter((item.family, item.problem.lang) for item in items)
+    (family, _), size = max(sizes.items(), key=lambda entry: entry[1], default=(("", ""), 0))
     if size > max(4, len(items) / FOLDS):
         yield (
-            f"{size:,} items are in the one twin group {group!r}, which widens intervals and "
-            "unbalances folds. If they are not twins, say which are in a group column."
+            f"{size:,} items are in the one twin group or family {family!r}, which widens "
+            "intervals and unbalances folds. If they are unrelated, add group and family columns."
         )
 
 
-def _training_notes(folder: Path, split: str | None) -> list[str]:
-    task = load_task(folder, split)
+def _training_notes(
+    folder: Path, split: str | None, columns: Mapping[str, str] | None
+) -> list[str]:
+    task = load_task(folder, split, columns)
     training = task.load_training() if task.load_training else ()
     shared = overlapping_families(task.items, {fingerprint(item.problem) for item in training})
     return [f"{len(shared):,} families have a sentence in the train files too."] if shared else []

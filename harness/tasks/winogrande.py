@@ -9,8 +9,8 @@ from harness.splits import assign_folds
 from harness.tasks.hub import PinnedRows, Records
 from harness.tasks.keywords import KeywordRule
 from harness.tasks.manifest import Manifest, read_manifest
+from harness.tasks.neighbours import link_in_order
 from harness.tasks.records import published_item
-from harness.tasks.twins import link_relatives
 
 
 def load_winogrande(manifest: Manifest, split: str) -> Task:
@@ -25,7 +25,7 @@ def load_winogrande(manifest: Manifest, split: str) -> Task:
         group = groups.setdefault(row["qID"].rpartition("-")[0], str(number))
         items.append(published_item(row, str(number), group))
     return manifest.task(
-        split, link_relatives(items), lambda: load_winogrande(manifest, "train").items
+        split, link_in_order(items), lambda: load_winogrande(manifest, "train").items
     )
 
 
@@ -51,6 +51,6 @@ def _training_rows(manifest: Manifest) -> Records:
 
 def _training_items(rows: Records, chosen: Iterable[int]) -> list[Item]:
     """Counting from 0, rows 2k and 2k + 1 are twins. Ids count from 1."""
-    return link_relatives(
+    return link_in_order(
         [published_item(rows[n], f"train-{n + 1}", f"train-{n - n % 2 + 1}") for n in chosen]
     )

@@ -4,8 +4,8 @@ import json
 
 from harness.schema import Item, Task
 from harness.tasks.manifest import Manifest
+from harness.tasks.neighbours import link_in_order
 from harness.tasks.records import problem_from_text
-from harness.tasks.twins import link_relatives
 
 
 def load_wsc273(manifest: Manifest, split: str) -> Task:
@@ -26,4 +26,4 @@ def load_wsc273(manifest: Manifest, split: str) -> Task:
                 switching="always" if row["is_switchable"] else "never",
             )
         )
-    return manifest.task(split, [i for i in link_relatives(items) if split in ("all", *i.tags)])
+    return manifest.task(split, [i for i in link_in_order(items) if split in ("all", *i.tags)])

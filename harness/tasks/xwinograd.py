@@ -3,8 +3,8 @@
 from harness.schema import Task, language_code
 from harness.tasks.hub import PinnedRows
 from harness.tasks.manifest import Manifest
+from harness.tasks.neighbours import link_in_order
 from harness.tasks.records import published_item
-from harness.tasks.twins import link_relatives
 from harness.tasks.xwino import with_xwino_annotations
 
 
@@ -15,4 +15,4 @@ def load_xwinograd(manifest: Manifest, split: str) -> Task:
         lang = language_code(config)
         rows = enumerate(pinned.load(f"xwinograd/{config}.jsonl"), 1)
         items += [published_item(row, f"{lang}-{number}", lang=lang) for number, row in rows]
-    return manifest.task(split, link_relatives(with_xwino_annotations(items)))
+    return manifest.task(split, link_in_order(with_xwino_annotations(items)))

@@ -1,5 +1,6 @@
 import json
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -18,6 +19,12 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def files():
+    """Small model-written files, each with one thing that is easy to misread."""
+    return Path(__file__).parent / "files"
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from harness.schema import Item
 from harness.tasks import problem_from_text
-from harness.tasks.twins import letters, link_relatives, mark_pairs
+from harness.tasks.twins import letters, link_relatives
 
 HEAVY = ("The shelf dropped the box because _ was heavy.", "the shelf", "the box")
 WEAK = ("The shelf dropped the box because _ was weak.", "the shelf", "the box")
@@ -17,7 +17,7 @@ def item(fields, lang="en", group="", family="", answer=None):
 
 
 def linked(*drafts):
-    return mark_pairs(link_relatives([Item(str(n), *draft) for n, draft in enumerate(drafts)]))
+    return link_relatives([Item(str(n), *draft) for n, draft in enumerate(drafts)])
 
 
 def groups(*drafts):
@@ -31,6 +31,9 @@ def groups(*drafts):
         ("Al saw Bo as ___ ran.", "Al saw Bo as _ ran.", "_"),
         ("Al saw Bo as [_] ran.", "Al saw Bo as _ ran.", "_"),
         ("Al sent Bo my_file as [ he ] ran.", "Al sent Bo my_file as he ran.", "he"),
+        ("Al saw Bo as [BLANK] ran.", "Al saw Bo as _ ran.", "_"),
+        ("Al saw Bo as […] ran.", "Al saw Bo as _ ran.", "_"),
+        ("Al saw Bo [sic] [...] as [he] ran [2].", "Al saw Bo [sic] [...] as he ran [2].", "he"),
         ("AlはBoに［彼］を見た", "AlはBoに彼を見た", "彼"),
     ],
 )
@@ -40,10 +43,11 @@ def test_slot_forms(sentence, text, pronoun):
     assert problem.slot.start == text.rindex(pronoun)
 
 
-def test_neighbours_are_twins_by_candidates_or_by_words():
+def test_candidates_make_a_family_and_words_make_twins():
     reworded = ("As _ gave way, down went box and shelf.", "The box", "The shelf")
     other_options = (WEAK[0], "shelf", "box")
-    assert groups(item(HEAVY), item(reworded), item(OTHER)) == "002"
+    items = linked(item(HEAVY), item(reworded), item(OTHER))
+    assert [each.group + each.family for each in items] == ["00", "10", "22"]
     assert groups(item(HEAVY), item(other_options), item(OTHER)) == "002"
 
 

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import tracemalloc
 import unicodedata
 
 import pytest
@@ -9,7 +10,8 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from harness.errors import HarnessError
-from harness.tasks import item_record, load_task, readers, rows
+from harness.tasks import load_task, readers, rows
+from harness.tasks.folders import read_path
 
 HEADER = ["lang", "sentence", "option1", "option2", "answer"]
 ROWS = [
@@ -59,7 +61,7 @@ SAVED_AS = {
     ),
     "joined.csv": delimited([HEADER, *ROWS[:2], HEADER[::-1], *(r[::-1] for r in ROWS[2:])]),
     "named-answers.csv": delimited([HEADER, *([*r[:4], r[1 + r[4]].upper()] for r in ROWS)]),
-    "untidy.xlsx": workbook([["Notes"]], UNTIDY),
+    "untidy.xlsx": workbook([["Notes"], ["sentence", "Text with _ or [she]", "Required"]], UNTIDY),
     "list.json": json.dumps(RECORDS, indent=2),
     "wrapped.json": json.dumps({"name": "mine", "data": RECORDS}),
     "lines.json": RECORDS,
@@ -125,17 +127,58 @@ def test_optional_columns(write):
     assert (item.tags, item.switching, item.problem.lang) == (("a", "b"), "never", "yue")
 
 
-def test_variants_load_as_items_of_one_family(write):
-    originals = [item_record(item) for item in load_task(write("a.jsonl", RECORDS[:2])).items]
-    records = [
-        record | {"item": record["id"], "variant": variant, "option1": name, "sentence": sentence}
-        for record in originals
-        for variant, name in (("original", "Nina"), ("rename-1", "Ida"))
-        for sentence in [record["sentence"].replace("Nina", name)]
-    ]
-    items = load_task(write("variants.jsonl", records)).items
-    assert [item.id for item in items] == ["1", "1/rename-1", "2", "2/rename-1"]
-    assert {(item.family, item.paired) for item in items} == {("1", True)}
+def test_exported_variants_load_as_their_items(cli, tmp_path):
+    path = tmp_path / "variants.jsonl"
+    cli("variants", "--task", "wino6", "--lang", "en", "--controls", "--output", path)
+    assert len(path.read_text("utf-8").splitlines()) > 600
+    assert load_task(path).items == load_task("wino6").items[:200]
+
+
+def test_a_users_own_item_and_variant_columns_mean_nothing(files, write):
+    assert [(i.group, i.paired) for i in load_task(files / "itemvar.csv").items] == [
+        ("g1", True)
+    ] * 2
+    own = [RECORDS[n] | {"item": 1, "variant": v} for n, v in enumerate(("original", "switch"))]
+    assert len(load_task(write("a.jsonl", own)).items) == 2
+
+
+def test_placeholders_are_blanks_and_an_editors_note_is_no_slot(files):
+    reading = read_path(files / "blank.csv", None)
+    assert [item.problem.pronoun for item in reading.items] == ["_", "_"]
+    assert "line 4: The sentence has no slot" in str(*reading.faults)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("sheets.xlsx", "sheet French, has no header with the columns option2. It has: .*opton2"),
+        ("lang_all.csv", "line 2: 'all' is not a language code"),
+        ("surrogate_id.jsonl", "line 1: The id holds U.D83D"),
+    ],
+)
+def test_misleading_files_are_refused(files, name, message):
+    with pytest.raises(HarnessError, match=message):
+        load_task(files / name)
+
+
+@pytest.mark.parametrize("column", ["id", "group", "family", "tags", "lang", "mention1", "answer"])
+@pytest.mark.parametrize("code", ["\x1b", "\x9b", "\udc00"], ids=ascii)
+def test_control_codes_are_refused_and_not_echoed(write, column, code):
+    with pytest.raises(HarnessError, match="line 1") as refusal:
+        load_task(write("a.jsonl", json.dumps(RECORDS[0] | {column: f"a{code}[2J"})))
+    assert str(refusal.value).isprintable()
+
+
+def test_merged_cells_fill_their_rows(tmp_path):
+    book = Workbook()
+    for row in (["My set"], [*HEADER, "tags"], [*ROWS[0], "paying"], *ROWS[1:3]):
+        book.active.append(row)
+    for cells in ("A1:F1", "A3:A5", "C3:C4", "D3:D4", "F3:F4"):
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "a.xlsx")
+    items = load_task(tmp_path / "a.xlsx").items
+    assert [item.tags for item in items] == [("paying",), ("paying",), ()]
+    assert [item.problem.candidates[0].text for item in items] == ["Nina", "Nina", "the guard"]
 
 
 @pytest.mark.parametrize(
@@ -167,6 +210,9 @@ def test_variants_load_as_items_of_one_family(write):
         ("a.json", json.dumps(RECORDS)[:-1], "line 1: This is not JSON"),
         ("a.xlsx", workbook([["Title"], HEADER, ["en", "x", "a", "b"]]), "row 3: .*no slot"),
         ("a.xlsx", workbook(UNTIDY, UNTIDY), "several sheets"),
+        ("a.xlsx", workbook(UNTIDY, ROWS), "sheet Sheet2, has no header"),
+        ("a.csv", TOP + "a" * 200_000 + " _,a,b,1", "line 2: A cell has over 50,000 characters"),
+        ("a.csv", TOP + "," * 2_000_000, "line 2: The line has over 1,000,000 characters"),
         ("a.xlsx", CLEAN, "not a readable xlsx"),
         ("a.parquet", CLEAN, "not a readable Parquet"),
         ("a.pdf", CLEAN, "Cannot tell the format"),
@@ -185,6 +231,22 @@ def test_limits_of_size(write, monkeypatch, module, limit):
         load_task(write("a.csv", CLEAN))
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.csv", TOP + "_,a,b,1\n" * 300_000), ("a.json", "[" + "{}," * 800_000 + "{}]")],
+    ids=["csv", "json"],
+)
+def test_too_many_rows_are_refused_before_they_fill_memory(write, monkeypatch, name, content):
+    monkeypatch.setattr(rows, "MAX_ROWS", 1000)
+    path = write(name, content)
+    tracemalloc.start()
+    with pytest.raises(HarnessError, match="more than 1,000 rows"):
+        load_task(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 4 * len(content)
+
+
 def test_thousands_of_answers_are_enough_to_train(write):
     content = TOP + "".join(f"A{n} met B{n}: _,A{n},B{n},1\n" for n in range(2000))
     assert not load_task(write("a.csv", content)).too_small_to_train
@@ -197,7 +259,7 @@ around = st.text("ab é李я,;\t|\"'\n\\", max_size=12)
 @given(st.lists(st.tuples(around, around), min_size=1, max_size=4), st.sampled_from(",;\t|"))
 def test_any_sentence_survives_any_separator(write, sides, delimiter):
     sentences = [f"{before}[she]{after}" for before, after in sides]
-    grid = [HEADER[1:], *([sentence, "a", "b", 1] for sentence in sentences)]
+    grid = [HEADER, *(["en", sentence, "a", "b", 1] for sentence in sentences)]
     items = load_task(write("a.csv", delimited(grid, delimiter=delimiter))).items
     assert [item.problem.marked_text for item in items] == [s.strip() for s in sentences]
     assert {item.problem.pronoun for item in items} == {"she"}
