@@ -39,7 +39,7 @@ def test_the_table_shows_examples_and_counts_reasons(cli, task):
 def test_an_export_is_a_task_and_is_never_overwritten(cli, task, tmp_path):
     export = tmp_path / "variants.jsonl"
     assert cli("variants", "--task", task, "--output", export).status == 0
-    assert len(load_task(export).items) == 6
+    assert load_task(export).items == load_task(task).items
     before = export.read_bytes()
     again = cli("variants", "--task", task, "--seed", 1, "--output", export)
     assert (again.status, export.read_bytes()) == (2, before)
