@@ -113,6 +113,8 @@ class Task:
     """What `--task` was given, if that is not the name."""
     left_out: Mapping[str, int] = field(default_factory=dict, compare=False)
     """How many of the source's problems it lacks, by reason. Translations count once."""
+    links_translations: bool = True
+    """Whether families hold every translation. If not, folds must not train across languages."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,8 +5,8 @@ import json
 from harness.schema import Item, Task
 from harness.tasks.adapting import read_kin
 from harness.tasks.manifest import Manifest
+from harness.tasks.neighbours import link_in_order
 from harness.tasks.records import problem_from_text
-from harness.tasks.twins import link_relatives
 
 
 def load_wsc273(manifest: Manifest, split: str) -> Task:
@@ -29,4 +29,4 @@ def load_wsc273(manifest: Manifest, split: str) -> Task:
                 origins=kin[str(row["index"])].origins,
             )
         )
-    return manifest.task(split, [i for i in link_relatives(items) if split in ("all", *i.tags)])
+    return manifest.task(split, [i for i in link_in_order(items) if split in ("all", *i.tags)])
