@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from harness.methods.registry import register_method
     from harness.report.systems import table
     from harness.run.api import evaluate
+    from harness.run.importing import import_run
     from harness.run.result import Result, compare, load_result
     from harness.schema import Candidate, Item, Prediction, Problem, Span, Task
     from harness.tasks import load_task, problem_from_text, register_task
@@ -27,6 +28,7 @@ __all__ = [
     "ZeroShot",
     "compare",
     "evaluate",
+    "import_run",
     "load_result",
     "load_task",
     "problem_from_text",
@@ -44,6 +46,7 @@ _HOMES = (
     "methods.registry",
     "run.result",
     "run.api",
+    "run.importing",
     "report.systems",
 )
 

@@ -15,6 +15,7 @@ from harness.cli import (
     domain,
     evaluate,
     finetune,
+    importing,
     leaderboard,
     listing,
     resolve,
@@ -61,6 +62,7 @@ app.command("finetune")(finetune.finetune)
 app.command("thanking-tables")(thanking.thanking_tables)
 app.command("compare")(compare.compare)
 app.command("table")(table.table)
+app.command("import")(importing.import_answers)
 app.add_typer(leaderboard.app, name="leaderboard")
 app.command("validate")(validate.validate)
 app.command("variants")(variants.variants)

@@ -18,6 +18,7 @@ def domain(
     split: Annotated[
         str | None, Option(help="By default, train for winogrande and otherwise the task's own.")
     ] = None,
+    columns: options.Columns = None,
     ignore_case: Annotated[bool, Option("--ignore-case", help="Match in any case.")] = False,
     word_start: Annotated[
         bool, Option("--word-start", help="Match only at the start of a word.")
@@ -30,13 +31,19 @@ def domain(
     Example: harness domain borrow lend --exclude "lend a hand" --word-start -o my-domain
     """
     from harness.run.settings import names
+    from harness.tasks import parse_columns
     from harness.tasks.domains import cut_domain, write_domain
     from harness.tasks.keywords import KeywordRule
 
     if output:
         check_new_folder(output)
     keywords = [keyword for entry in keywords for keyword in names(entry)]
-    cut = cut_domain(KeywordRule(keywords, exclude or [], ignore_case, word_start), task, split)
+    cut = cut_domain(
+        KeywordRule(keywords, exclude or [], ignore_case, word_start),
+        task,
+        split,
+        parse_columns(columns),
+    )
     if output:
         write_domain(cut, output)
     size, source = len(cut.items), cut.source

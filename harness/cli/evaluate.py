@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from harness.cli.console import err
-from harness.cli.options import ITEMS, RUNTIME, SOLVER, TRAINING, ByTag, Json, takes
+from harness.cli.options import ITEMS, RUNTIME, SOLVER, TRAINING, ByTag, Json, Metadata, takes
 
 
 @takes(*ITEMS, *TRAINING, "shots", "probe", *SOLVER, *RUNTIME, "server")
@@ -32,9 +32,7 @@ def evaluate(
     ] = None,
     json: Json = False,
     name: Annotated[str | None, Option(help="What tables call the system.")] = None,
-    metadata: Annotated[
-        list[str] | None, Option(help="A label of your own, such as step=500. May be repeated.")
-    ] = None,
+    metadata: Metadata = None,
     save_probe: Annotated[
         Path | None, Option(help="Write the run's first probe as JSON.", rich_help_panel="Training")
     ] = None,

@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from harness.finetuning.recipe import Progress
 
 
-@options.takes("split", "seed", "train_lang", "train_limit", "device", "trust_remote_code")
+@options.takes(
+    "split", "columns", "seed", "train_lang", "train_limit", "device", "trust_remote_code"
+)
 def finetune(
     model: Annotated[str, Option("--model", "-m", help="A masked language model.")],
     task: options.TaskName,

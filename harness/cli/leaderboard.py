@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from harness.cli.console import err, out
+from harness.cli.options import Columns
 from harness.errors import HarnessError
 
 app = Typer(no_args_is_help=True, help="File runs, and build and publish a leaderboard of them.")
@@ -24,12 +25,13 @@ def add(
     runs: Annotated[list[Path], Argument(help="Stored runs, or folders of them.")],
     to: Annotated[Path, Option(help="The folder of filed results.")] = _RESULTS,
     task: OwnTasks = None,
+    columns: Columns = None,
 ) -> None:
     """Check runs against their task, and file them compactly."""
     from harness.leaderboard.checking import check_runs
     from harness.leaderboard.filing import file_runs
 
-    for place, is_new in file_runs(check_runs(runs, task or ()), to):
+    for place, is_new in file_runs(check_runs(runs, task or (), columns), to):
         out.print(f"{'Filed' if is_new else 'Already filed'}: {place}", soft_wrap=True)
 
 
@@ -42,6 +44,7 @@ def build(
     output: Annotated[Path, Option("--output", "-o", help="A new folder.")] = Path("site"),
     title: Annotated[str, Option(help="The site's heading.")] = "Winograd schema leaderboard",
     task: OwnTasks = None,
+    columns: Columns = None,
     strict: Annotated[
         bool, Option("--strict", help="Fail unless every run is checked and ranked.")
     ] = False,
@@ -53,7 +56,7 @@ def build(
     from harness.leaderboard.site import write_site
 
     check_new_folder(output)
-    submissions = check_runs(runs or [_RESULTS], task or ())
+    submissions = check_runs(runs or [_RESULTS], task or (), columns)
     unranked = [run for run in submissions if run.fault]
     problems = [
         f"Not ranked: {run.folder}: {run.fault}."

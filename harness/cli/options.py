@@ -18,12 +18,15 @@ Output = Annotated[Path | None, Option("--output", "-o", help="A new folder for 
 ByTag = Annotated[bool, Option("--by-tag", help="Also break the scores down by the items' tags.")]
 Facts = Annotated[bool, Option("--facts", help="For kb: also print the facts given to the solver.")]
 Split = Annotated[str | None, Option(help="The task's split. `harness list` shows them.")]
+Metadata = Annotated[
+    list[str] | None, Option(help="A label of your own, such as step=500. May be repeated.")
+]
 Columns = Annotated[
     str | None,
     Option(help="The data's own names for our columns, such as sentence=text,option1=a."),
 ]
 
-ITEMS = ("split", "lang", "limit", "seed")
+ITEMS = ("split", "columns", "lang", "limit", "seed")
 TRAINING = ("train_lang", "train_task", "train_limit")
 SOLVER = ("parser", "kb")
 RUNTIME = ("dtype", "device", "batch_size", "cache", "trust_remote_code")
@@ -39,6 +42,7 @@ _TRAIN, _RUN, _KB = "Training", "Running the model", "The solver"
 _TEXT, _NUMBER = str | None, int | None
 _SHARED = {
     "split": (Split, None),
+    "columns": (Columns, None),
     "lang": _option(None, _TEXT, None, "Languages to use, such as en,fr."),
     "limit": _option(None, _NUMBER, None, "Items per language; twins stay together.", least=1),
     "seed": _option(None, int, 0, "Seeds the folds, the variants and the examples.", least=0),

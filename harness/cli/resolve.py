@@ -23,7 +23,9 @@ def resolve(
     method: Annotated[
         str | None, Option(help="By default the model's published probe, or else its likelihood.")
     ] = None,
-    lang: Annotated[str, Option(help="The sentence's language, for its grammar.")] = "en",
+    lang: Annotated[
+        str | None, Option(help="The sentence's language. By default it is identified.")
+    ] = None,
     facts: Facts = False,
     json: Json = False,
     **options: Any,

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from harness.cli.console import out, print_signatures, print_table
 from harness.results.format import Row, Run
-from harness.results.labels import known_training
+from harness.results.labels import known_training, partial_run
 from harness.results.signature import (
     describe_training,
     signatures,
@@ -163,7 +163,13 @@ def caveats(run: Run) -> Iterator[str]:
     known = {name: source for name in methods if (source := known_training(run.record, name))}
     for source in set(known.values()):
         yield f"Not zero-shot: the model was trained on this task's data, as {source}."
-    if untrained := [name for name, own in methods.items() if not (own.training or name in known)]:
+    if any(own.track == "imported" for own in methods.values()):
+        yield "Imported: the answers are another program's, and so is any training."
+        if cause := partial_run(run.record.benchmark):
+            yield f"A partial run, with {cause}."
+    elif untrained := [
+        name for name, own in methods.items() if not (own.training or name in known)
+    ]:
         yield f"Not trained: {', '.join(untrained)}."
     if unlabelled := len({row.item for row in run.rows if row.answer is None}):
         yield f"Items without an answer, which are not scored: {unlabelled:,}."

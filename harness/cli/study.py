@@ -91,11 +91,11 @@ def heads(
         return
     del options["seed"]
     if protocol != "strict" or any(
-        map(options.pop, ("train_task", "train_limit", "split", "limit"))
+        map(options.pop, ("train_task", "train_limit", "split", "limit", "columns"))
     ):
         raise HarnessError(
             "--sentence takes its heads from --probe, or from --task and --train-lang. Leave out "
-            "--protocol, --train-task, --train-limit, --split and --limit."
+            "--protocol, --train-task, --train-limit, --split, --limit and --columns."
         )
     view = study.look(model, sentence, candidates, task=task, **options)
     _deliver(view, print_json if json else _print_view, write_sentence, output)

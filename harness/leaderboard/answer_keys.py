@@ -20,9 +20,9 @@ from harness.results.format import (
     variants_hash,
 )
 from harness.results.signature import benchmark_signature
-from harness.schema import CONTROLS, ORIGINAL, Item
-from harness.tasks import list_tasks, load_task
-from harness.tasks.registry import REGISTERED
+from harness.schema import CONTROLS, ORIGINAL, Item, Task
+from harness.tasks import list_tasks, load_task, parse_columns
+from harness.tasks.registry import REGISTERED, is_registered_source
 from harness.variants import make_variants
 
 # The fields of a row that the task fixes, whatever the method.
@@ -42,8 +42,14 @@ class AnswerKeys:
     A run may come from a stranger, so its own task name is never followed to a file or address.
     """
 
-    def __init__(self, own_tasks: Sequence[str] = (), ledgers: Iterable[Path] = ()) -> None:
-        self._own = [(source, load_task(source)) for source in own_tasks]
+    def __init__(
+        self,
+        own_tasks: Sequence[str] = (),
+        ledgers: Iterable[Path] = (),
+        columns: str | None = None,
+    ) -> None:
+        self._columns = parse_columns(columns)
+        self._own = [(source, self._load(source)) for source in own_tasks]
         self._found: dict[Benchmark, AnswerKey | str] = {}
         self._ledger: dict[str, dict[str, str]] = {}
         for path in (*ledgers, bundled("leaderboard", LEDGER)):
@@ -66,7 +72,7 @@ class AnswerKeys:
         reason = "the task is not a registered one, and its file was not given with --task"
         for source in self._sources(benchmark.task):
             try:
-                task = load_task(source, benchmark.split)
+                task = self._load(source, benchmark.split)
             except HarnessError as error:
                 if self.recorded(benchmark):
                     return str(error)
@@ -83,6 +89,9 @@ class AnswerKeys:
                 return key
             reason = "its variants are not those that today's rules make"
         return reason
+
+    def _load(self, source: str, split: str | None = None) -> Task:
+        return load_task(source, split, None if is_registered_source(source) else self._columns)
 
     def _sources(self, name: str) -> list[str]:
         registered = {info.name for info in list_tasks()}

@@ -16,6 +16,7 @@ from harness.leaderboard.answer_keys import (
 )
 from harness.leaderboard.entries import Entry, make_entry
 from harness.results.columns import Columns, of_method
+from harness.results.labels import partial_run
 from harness.results.store import (
     StoredRecord,
     damaged,
@@ -48,11 +49,15 @@ class Submission:
     """Whether it was held against the task itself, and not against a ledger."""
 
 
-def check_runs(paths: Iterable[Path], own_tasks: Sequence[str] = ()) -> list[Submission]:
+def check_runs(
+    paths: Iterable[Path], own_tasks: Sequence[str] = (), columns: str | None = None
+) -> list[Submission]:
     """Check every run in or under `paths`. A damaged one raises HarnessError."""
     folders = {folder.resolve(): folder for path in paths for folder in run_folders(path)}
     # A filed run lies in RESULTS/TASK/RUN, and `add` keeps its ledger in RESULTS.
-    keys = AnswerKeys(own_tasks, sorted({folder.parent.parent / LEDGER for folder in folders}))
+    keys = AnswerKeys(
+        own_tasks, sorted({folder.parent.parent / LEDGER for folder in folders}), columns
+    )
     known: dict[AnswerKey, AnswerKey] = {}
     return [_check(folder, keys, known) for folder in folders.values()]
 
@@ -71,8 +76,10 @@ def _check(folder: Path, keys: AnswerKeys, known: dict[AnswerKey, AnswerKey]) ->
         entries.append(make_entry(record, method, own, outcomes, own_scores))
     if mismatch := next(_summary_mismatches(record, scores), None):
         raise damaged(folder, f"its stored summary does not follow from its rows ({mismatch})")
-    if (limit := record.benchmark.limit) is not None:
-        return Submission(folder, record, [], f"it was run with --limit {limit}", frozenset(), None)
+    if cause := partial_run(record.benchmark):
+        return Submission(
+            folder, record, [], f"it is a partial run, with {cause}", frozenset(), None
+        )
 
     asked = next(iter(by_method.values()))
     key, unchecked, fault = keys.find(record.benchmark, asked), None, None

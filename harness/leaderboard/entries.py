@@ -23,6 +23,7 @@ TRACKS = {
     "english": "Trained on English",
     "in-language": "Trained in the language",
     "knowledge": "Written knowledge",
+    "imported": "Imported",
     "control": "Chance and controls",
 }
 
@@ -64,7 +65,7 @@ class Entry:
 
     @property
     def track(self) -> str:
-        if self.record.track in ("knowledge", "control"):
+        if self.record.track in ("knowledge", "control", "imported"):
             return self.record.track
         if self.record.track == "zero-shot" and not self.record.training:
             return "english" if self.known_training else "zero-shot"

@@ -9,7 +9,13 @@ import numpy as np
 
 from harness.errors import HarnessError
 from harness.results.format import Benchmark, Run, RunRecord
-from harness.results.labels import credited_model, distinguishing, known_training, traits
+from harness.results.labels import (
+    credited_model,
+    distinguishing,
+    known_training,
+    partial_run,
+    traits,
+)
 from harness.scoring import ALL, Score
 from harness.scoring.intervals import Interval
 from harness.scoring.outcomes import Outcomes
@@ -141,8 +147,10 @@ def _figures(record: RunRecord, method: str, outcomes: Outcomes, metric: str) ->
 
 
 def _caveats(record: RunRecord, own: Score, seen: int, metric: str) -> Iterator[str]:
-    if limit := record.benchmark.limit:
-        yield f"partial run, with --limit {limit}"
+    if record.system.methods[own.method].track == "imported":
+        yield "imported from another program"
+    if cause := partial_run(record.benchmark):
+        yield f"partial run, with {cause}"
     if langs := record.benchmark.langs:
         yield f"partial run, in {', '.join(langs)} only"
     if own.coverage is not None and own.coverage < FULL_COVERAGE:

@@ -15,7 +15,7 @@ FORMAT_VERSION = 2
 NUMBERED_VARIANTS = "1"
 """What format 1 has for its variants, which says nothing of their content."""
 
-Track = Literal["zero-shot", "trained", "knowledge", "control"]
+Track = Literal["zero-shot", "trained", "knowledge", "control", "imported"]
 
 _ITEM_FIELDS = attrgetter("id", "answer", "group", "family", "paired", "switching")
 _PROBLEM_FIELDS = attrgetter("lang", "text", "slot", "candidates")
@@ -67,6 +67,8 @@ class Benchmark(_Record):
     langs: tuple[str, ...] | None = None
     """The languages scored; null for all."""
     limit: int | None = None
+    subset: str | None = None
+    """For imported answers to only some items, their count and a digest of their ids."""
     controls: str | None = None
     """A digest of the control inputs. They change no other figure, so no comparison."""
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from harness.content.paths import bundled
-from harness.results.format import RunRecord
+from harness.results.format import Benchmark, RunRecord
 from harness.results.signature import short_revision
 
 
@@ -14,6 +14,13 @@ def credited_model(run: RunRecord, method: str) -> str | None:
     """A control or the solver owes nothing to the model that shared its run."""
     is_model_free = run.system.methods[method].track == "control" or method == "kb"
     return None if is_model_free else run.system.model
+
+
+def partial_run(benchmark: Benchmark) -> str | None:
+    """Why a run has only some of the items in its languages."""
+    if benchmark.subset:
+        return f"answers to only {int(benchmark.subset.partition('-')[0]):,} items"
+    return f"--limit {benchmark.limit}" if benchmark.limit else None
 
 
 def known_training(run: RunRecord, method: str) -> str | None:

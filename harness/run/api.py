@@ -28,6 +28,7 @@ def evaluate(
     *,
     tokenizer: Any = None,
     split: str | None = None,
+    columns: Mapping[str, str] | str | None = None,
     lang: Names = (),
     limit: int | None = None,
     seed: int = 0,

@@ -22,7 +22,11 @@ def context_for(model: Model | None, task: Task, settings: Settings, cache: bool
     probes: tuple[SavedProbe, ...] = ()
     if settings.probe:
         probes = (load_probe(settings.probe),)
-    elif model and task.too_small_to_train and not settings.asks_to_train:
+    elif (
+        model
+        and (task.too_small_to_train or not task.links_translations)
+        and not settings.asks_to_train
+    ):
         probes = published_probes(model.identity)
     return Context(
         model, settings.seed, settings.shots, settings.parser, settings.kb, cache, probes

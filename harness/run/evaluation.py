@@ -94,7 +94,7 @@ class Evaluation:
             metadata=dict(self.settings.metadata),
             benchmark=self.benchmark,
             system=self.system(methods),
-            provenance=provenance("eval", self.model, self._runtime, options, started),
+            provenance=provenance(["eval"], self.model, self._runtime, options, started),
             no_variants=self._no_variants,
             left_out=dict(self.task.left_out),
         )
@@ -104,7 +104,7 @@ class Evaluation:
         seen = overlapping_families(self.task.items, method.exposure.fingerprints)
         seen |= self.plan.seen if method.needs_training else set()
         return [
-            _row(item, name, prediction, item.family in seen)
+            row_for(item, name, prediction, item.family in seen)
             for item, prediction in zip(self.items, predictions, strict=True)
         ]
 
@@ -157,7 +157,7 @@ class Evaluation:
         )
 
 
-def _row(item: Item, method: str, prediction: Prediction, seen: bool) -> Row:
+def row_for(item: Item, method: str, prediction: Prediction, seen: bool) -> Row:
     return Row(
         item=item.id,
         variant=item.variant,

@@ -2,12 +2,12 @@
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from harness.errors import HarnessError
 from harness.results.format import Training, data_hash
-from harness.run.selection import in_languages, languages
+from harness.run.selection import in_languages, languages, open_task, scored_items
 from harness.run.settings import Settings
 from harness.schema import Item, Problem, Task
 from harness.splits import (
@@ -18,7 +18,6 @@ from harness.splits import (
     limit_items,
     sample_families,
 )
-from harness.tasks import load_task
 from harness.tasks.twins import related_families
 
 _LOG = logging.getLogger(__name__)
@@ -30,7 +29,7 @@ _LEAST_TRAINING_UNDER_LIMIT = 200
 
 
 class TooLittleTraining(HarnessError):
-    """Too few labelled items are left for a method to be fitted."""
+    """Too few labelled items are left, that are known not to leak, for a method to be fitted."""
 
 
 class Fold(NamedTuple):
@@ -79,7 +78,11 @@ def plan_training(task: Task, settings: Settings, whole: bool = False) -> Traini
 
     `whole` takes all of a training split, overlap too, for a model that declares what it saw.
     """
-    source = load_task(settings.train_task) if settings.train_task else task
+    source = (
+        open_task(settings.train_task, replace(settings, split=None))
+        if settings.train_task
+        else task
+    )
     relatives = source.load_training() if source.load_training else source.items
     in_folds = relatives is task.items or tuple(relatives) == task.items
 
@@ -87,6 +90,10 @@ def plan_training(task: Task, settings: Settings, whole: bool = False) -> Traini
     langs = settings.train_lang or (["en"] if "en" in present else present)
     pool = in_languages(relatives, langs, source.name)
     trained_langs = languages(pool)
+    if in_folds and not task.links_translations:
+        _refuse_across_languages(
+            task, {*trained_langs, *languages(scored_items(task, settings.lang, None))}
+        )
     pool = [item for item in pool if item.answer]
     related = {} if in_folds else related_families(relatives, task.items)
     if source is task and not in_folds:
@@ -113,6 +120,15 @@ def plan_training(task: Task, settings: Settings, whole: bool = False) -> Traini
         task=source.name, langs=trained_langs, items=len(pool), protocol=how, data=data_hash(pool)
     )
     return TrainingPlan(pool, folds, description, relatives, task.items, related)
+
+
+def _refuse_across_languages(task: Task, langs: set[str]) -> None:
+    if len(langs) > 1:
+        raise TooLittleTraining(
+            f"{task.name} does not say which of its rows translate which, so a fold could train on "
+            "translations of its test items. Give translations one name in a family column, train "
+            "on another task with --train-task, or name one language in --lang and --train-lang."
+        )
 
 
 def strict_folds(items: Sequence[Item], pool: Sequence[Item], seed: int) -> list[Fold]:

@@ -61,6 +61,9 @@ def inspect_item(
     rows = [r for r in item_rows(run, wanted) if r.item == wanted or r.variant == ORIGINAL]
     versions = versions_of(run, task)
     problems = {(item.id, item.variant): item.problem for item in versions}
+    if any(method.track == "imported" for method in run.record.system.methods.values()):
+        yield from (Answer(row, problems[row.item, row.variant], [], []) for row in rows)
+        return
     context = replace(context, model=_reopened(run.record.system), seed=run.record.benchmark.seed)
     rebuilt: dict[str, Method | str] = {}
     for name, stored in run.record.system.methods.items():

@@ -3,7 +3,7 @@
 import json
 import platform
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from importlib.metadata import version
 from time import perf_counter
@@ -18,10 +18,14 @@ _LIBRARIES = ("wino-harness", "torch", "transformers", "tokenizers", "scikit-lea
 
 
 def provenance(
-    command: str, model: Model | None, runtime: Runtime, options: Mapping[str, Any], started: float
+    command: Sequence[str],
+    model: Model | None,
+    runtime: Runtime,
+    options: Mapping[str, Any],
+    started: float,
 ) -> Provenance:
     """`options` are those of `harness COMMAND`, by their Python names."""
-    words = ["harness", command]
+    words = ["harness", *command]
     if model is not None:
         words += ["--model", pinned_name(model.identity.name, model.identity.revision)]
         # A server's address is often private, and runs are published.

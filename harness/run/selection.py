@@ -14,14 +14,17 @@ from harness.results.format import Run, controls_hash, items_as_scored, variants
 from harness.run.settings import Settings
 from harness.schema import BLANK, CONTROLS, ORIGINAL, Item, Problem, Task, language_code
 from harness.splits import limit_items
-from harness.tasks import load_task
+from harness.tasks import load_task, parse_columns
+from harness.tasks.registry import is_registered_source
 from harness.variants import control_variants, fill, make_variants
 
 
 def open_task(task: str | Path | Task, settings: Settings) -> Task:
     if isinstance(task, Task):
         return task
-    return replace(load_task(str(task), settings.split), source=str(task))
+    # Registered tasks have no columns to map, and may share a command with a file that has.
+    columns = None if is_registered_source(str(task)) else parse_columns(settings.columns)
+    return replace(load_task(str(task), settings.split, columns), source=str(task))
 
 
 def languages(items: Iterable[Item]) -> tuple[str, ...]:

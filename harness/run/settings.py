@@ -50,6 +50,7 @@ class Settings:
     """Each field is the command-line option of the same name. docs/python-api.md describes them."""
 
     split: str | None = None
+    columns: str | None = None
     lang: tuple[str, ...] = ()
     limit: int | None = None
     seed: int = 0
@@ -74,6 +75,8 @@ class Settings:
                 given[name] = tuple(assignments("metadata", value).items())
             elif getattr(cls, name) == ():
                 given[name] = names(value)
+            elif isinstance(value, Mapping):
+                given[name] = ",".join(f"{ours}={theirs}" for ours, theirs in value.items())
             elif isinstance(value, Path):
                 given[name] = str(value)
         return cls(**given)

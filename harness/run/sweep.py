@@ -47,8 +47,7 @@ def sweep(
     if not several:
         save = probe_saver(queue[0], save_probe) if save_probe else None
         result = queue[0].run()
-        dated = _RUNS / f"{_folder_name(queue[0])}-{datetime.now():%Y%m%d-%H%M%S}"
-        folder = _store(result, output or _free(dated))
+        folder = _store(result, output or dated_folder(*_names(queue[0])))
         if save:
             save()
         return [result], folder
@@ -61,7 +60,7 @@ def sweep(
         # Taken off the list, so that a model's weights are freed after its last task.
         evaluation, done = pending.pop(0)
         results.append(load_result(done) if done else evaluation.run())
-        folder = done or _store(results[-1], _free(home / _folder_name(evaluation)))
+        folder = done or _store(results[-1], _free(home / _folder_name(*_names(evaluation))))
         if is_main_process():
             _LOG.info("%s %s", "Kept" if done else "Finished", folder)
     return results, home
@@ -98,10 +97,18 @@ def _store(result: Result, folder: Path) -> Path:
     return folder
 
 
-def _folder_name(evaluation: Evaluation) -> str:
+def dated_folder(task: str, system: str) -> Path:
+    """A free folder in `runs/`, for a run that was given none."""
+    return _free(_RUNS / f"{_folder_name(task, system)}-{datetime.now():%Y%m%d-%H%M%S}")
+
+
+def _names(evaluation: Evaluation) -> tuple[str, str]:
     system = evaluation.model.identity.name if evaluation.model else "-".join(evaluation.methods)
-    name = f"{evaluation.task.name}-{evaluation.settings.name or Path(system).name}"
-    return re.sub(r"[^\w.+-]+", "-", name).lstrip(".-")[:60]
+    return evaluation.task.name, evaluation.settings.name or Path(system).name
+
+
+def _folder_name(task: str, system: str) -> str:
+    return re.sub(r"[^\w.+-]+", "-", f"{task}-{system}").lstrip(".-")[:60]
 
 
 def _numbered(folder: Path) -> Iterator[Path]:

@@ -64,6 +64,10 @@ def compare_runs(
         and NUMBERED_VARIANTS in (ours.variants, theirs.variants)
     ):
         theirs = theirs.model_copy(update={"variants": ours.variants})
+    tracks = {method.track for run in (a, b) for method in run.record.system.methods.values()}
+    if not robust and "imported" in tracks:
+        # Imported answers depend on neither, and say nothing about variants.
+        theirs = theirs.model_copy(update={"variants": ours.variants, "seed": ours.seed})
     if differences := benchmark_differences(ours, theirs):
         raise HarnessError(
             f"The runs have different benchmark signatures ({'; '.join(differences)}). "

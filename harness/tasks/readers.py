@@ -5,6 +5,7 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
@@ -41,10 +42,16 @@ def read_rows(path: Path, columns: Columns) -> list[Row]:
     reader = READERS.get(path.suffix.lower())
     if reader is None:
         raise HarnessError(f"Cannot tell the format of {path}. Use one of: {', '.join(READERS)}.")
+    with _reading(path):
+        return within_limit(reader(path, columns), path)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise HarnessError(f"{path} is larger than {MAX_BYTES // 10**6} MB. Split it.")
-        return within_limit(reader(path, columns), path)
+        yield
     except OSError as error:
         raise HarnessError(f"Cannot read {path}: {error.strerror or error}.") from error
 
@@ -122,6 +129,12 @@ def _json_rows(path: Path, columns: Columns) -> Iterable[Row]:
     by_line = path.suffix.lower() != ".json" and not (start and start[1] == "[")
     records = _record_per_line(path, text) if by_line else _document_records(path, text, columns)
     return record_rows(path, records, columns)
+
+
+def json_lines(path: Path) -> Records:
+    """Each line's place and value. A line that is not JSON gives a `Row` with the fault."""
+    with _reading(path):
+        return _record_per_line(path, _text(path))
 
 
 def _record_per_line(path: Path, text: str) -> Records:

@@ -73,7 +73,7 @@ def item_from_record(
     return Item(
         id or default_id,
         problem,
-        _answer(index or answer, problem, from_zero or bool(index)),
+        chosen_option(index or answer, problem, from_zero or bool(index)),
         group,
         family,
         tags=tuple(_name("tag", tag) for tag in record.get("tags", "").split()),
@@ -197,7 +197,7 @@ def _name(column: str, text: str) -> str:
     return _normalised(text)
 
 
-def _answer(cell: str, problem: Problem, from_zero: bool) -> Choice | None:
+def chosen_option(cell: str, problem: Problem, from_zero: bool = False) -> Choice | None:
     if not cell:
         return None
     written = folded(cell)

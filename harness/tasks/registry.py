@@ -107,6 +107,11 @@ def resolve(name_or_path: str | Path) -> str | Path:
     raise unknown("task", name, (info.name for info in list_tasks()))
 
 
+def is_registered_source(name_or_path: str) -> bool:
+    source = resolve(name_or_path)
+    return isinstance(source, str) and not source.startswith(hub.PREFIX)
+
+
 def list_tasks() -> list[TaskInfo]:
     """The registered tasks. Nothing is loaded or downloaded."""
     own = [describe(read_manifest(bundled("tasks", name))) for name in _BUNDLED]

@@ -112,7 +112,7 @@ def grid_rows(grid: Iterable[tuple[str, Sequence[object]]], columns: Columns) ->
                 raise HarnessError(f"{place}: Two columns are named {repeated[0]}. Rename one.")
             read = {n: name for n, name in enumerate(names) if name}
             unused = [cell for cell, name in zip(cells, names, strict=True) if cell and not name]
-            width, sentence_at = len(cells), names.index("sentence")
+            width, sentence_at = len(cells), names.index("sentence") if "sentence" in names else 0
         elif not read:
             if sum(map(bool, cells)) >= len(REQUIRED) and any(map(has_slot, cells)):
                 yield Row(place, fault="This item is above the header. Move the header to the top.")

@@ -134,3 +134,18 @@ def test_show_prints_no_text_that_todays_rules_would_make_otherwise(cli, tiny_fo
     monkeypatch.setattr("harness.run.selection.fill", lambda problem, index: "another text")
     shown = cli("show", "run", "--item", "en-001a").out
     assert ("scored:" in shown, "rules of grammar have changed" in shown) == (False, True)
+
+
+def test_a_files_own_column_names_serve_every_command(cli):
+    Path("my.csv").write_text("text,a,b,label\nAl saw Bo as _ left.,Al,Bo,2\n")
+    options = "--task", "my.csv", "--columns", "sentence=text,option1=a,option2=b,answer=label"
+    assert cli("eval", *options, "--method", "first", "-o", "run").status == 0
+    assert "Al saw Bo" in cli("show", "run", "--errors").out
+    assert cli("leaderboard", "build", "run", *options, "--strict").status == 0
+    assert cli("variants", *options).status == 0
+
+
+def test_resolve_finds_the_sentences_language(cli, tiny_folder):
+    sentence = "Marc a remercié Paul parce qu'[il] avait réparé le vélo."
+    done = cli("resolve", sentence, "--options", "Marc", "Paul", "-m", tiny_folder("gpt2"))
+    assert "parce que Marc avait" in done.out

@@ -150,3 +150,15 @@ def test_a_sample_takes_whole_families(items, size, seed):
     kept = sample_families(items, size, seed)
     assert kept == [item for item in items if item.family in {each.family for each in kept}]
     assert len(kept) >= min(size, len(items))
+
+
+def test_no_fold_trains_across_languages_that_it_cannot_link(tiny_folder, tmp_path, caplog):
+    items = WINO6.items[:400]
+    unlinked, model = write_rows(tmp_path / "unlinked.jsonl", items), tiny_folder("bert")
+    options = {"variants": False, "limit": 2}
+    with pytest.raises(harness.HarnessError, match="which of its rows translate which"):
+        harness.evaluate(model, unlinked, "probe", **options)
+    assert list(harness.evaluate(model, unlinked, **options).run.record.system.methods) == ["mas"]
+    assert harness.evaluate(model, unlinked, "probe", lang="en", **options).score("probe").n
+    linked = write_rows(tmp_path / "linked.jsonl", items, "family")
+    assert harness.evaluate(model, linked, "probe", **options).score("probe", "unseen").n

@@ -1,5 +1,6 @@
 """The Python entry points of the study. Their arguments are the commands' options."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -39,6 +40,7 @@ def transfer(
     method: str = "probe",
     variants: bool = False,
     split: str | None = None,
+    columns: Mapping[str, str] | str | None = None,
     lang: Names = (),
     limit: int | None = None,
     seed: int = 0,
@@ -67,6 +69,7 @@ def heads(
     top: int = 5,
     draws: int = 20,
     split: str | None = None,
+    columns: Mapping[str, str] | str | None = None,
     lang: Names = (),
     limit: int | None = None,
     seed: int = 0,
@@ -145,7 +148,9 @@ def _head_weights(
         fullest.check_model(model.identity)
         return fullest.head_weights(), fullest.training
     settings = Settings(train_lang=langs)
-    plan = plan_training(open_task(task or DEFAULT_TASK, settings), settings)
+    # None of the task's items is scored here, so nothing can leak.
+    source = replace(open_task(task or DEFAULT_TASK, settings), links_translations=True)
+    plan = plan_training(source, settings)
     plan.require("probe", MIN_TRAINING, is_located)
     training = plan.description.model_copy(update={"protocol": "all at once"})
     return Probe(model).fit(plan.pool).head_weights, training

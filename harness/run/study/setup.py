@@ -37,7 +37,9 @@ class Setup:
                 f"{self.task.name} has no answers to score. Use a split that has them."
             )
         self.langs = languages(scored)
-        everything = _PLANNERS[protocol](self.task, replace(settings, train_lang=(ALL,)))
+        everything = _PLANNERS[protocol](
+            replace(self.task, links_translations=True), replace(settings, train_lang=(ALL,))
+        )
         self.trainable = everything.description.langs
         self._runtime: Runtime = options["runtime"]
         self.model = open_model(model, self._runtime, options["tokenizer"])
@@ -87,7 +89,7 @@ class Setup:
         if given.pop("variants", True):
             given["variants"] = True
         source = {"task": self.task.source or self.task.name}
-        origin = provenance(study, self.model, self._runtime, source | given, self._started)
+        origin = provenance([study], self.model, self._runtime, source | given, self._started)
         evaluation = next(iter(evaluations.values()))
         [(name, method)] = evaluation.methods.items()
         earlier = method.exposure.training
