@@ -51,6 +51,8 @@ class Problem:
     slot: Span
     """The pronoun, or the `_` that stands for it. The text holds no brackets around it."""
     candidates: tuple[Candidate, Candidate]
+    language_file: str | None = field(default=None, repr=False)
+    """The content of the user's file for its language. It travels here, so that none is global."""
 
     @property
     def pronoun(self) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from harness.schema import CONTROLS, Candidate, Item, Problem, Span
-from harness.variants.grammars import grammar_of
+from harness.variants.grammars import grammar_for
 from harness.variants.rewriting import Edit, Rewrite
 from harness.variants.words import occurrences
 
@@ -28,7 +28,7 @@ def _all_mentions(problem: Problem) -> list[Span]:
 
 def _mentions(problem: Problem, candidate: Candidate) -> list[Span]:
     """Every mention. An article is part of it only if the option has one."""
-    text, grammar, (option, own) = problem.text, grammar_of(problem.lang), candidate
+    text, grammar, (option, own) = problem.text, grammar_for(problem), candidate
     article, noun = grammar.split_article(option)
     # A name's other mentions have its capital: Bill goes, and the bill stays.
     is_name = own and own.of(text).istitle() and noun.istitle()
@@ -37,14 +37,14 @@ def _mentions(problem: Problem, candidate: Candidate) -> list[Span]:
         for span in grammar.mentions(text, noun)
         if not (is_name and text[span.start].islower())
     ]
-    if own:
-        return [own, *found]
+    if own or found:
+        return [grammar.with_ending(text, span) for span in filter(None, (own, *found))]
     # The text may have it inside a word: shirts, Kevins.
-    return found or [Span(*part.span()) for part in re.finditer(re.escape(noun), text)]
+    return [Span(*part.span()) for part in re.finditer(re.escape(noun), text)]
 
 
 def _partial(problem: Problem) -> Problem:
-    words = grammar_of(problem.lang).words
+    words = grammar_for(problem).words
     # Elazar et al.'s few markers can leave the whole problem standing. Then more has to go.
     for markers in (words["discourse_markers"], words["connectives"]):
         problem = _from_last(markers, problem)

@@ -4,9 +4,8 @@ from dataclasses import replace
 
 from harness.normalising import is_unspaced
 from harness.schema import BLANK, Problem, Span
-from harness.variants.grammars import grammar_of
+from harness.variants.grammars import grammar_for
 from harness.variants.grammars.base import UNGRAMMATICAL, Filled
-from harness.variants.language import language
 from harness.variants.words import capitalised, fold
 
 NO_LANGUAGE_FILE = "no-language-file"
@@ -20,7 +19,7 @@ def fill(problem: Problem, index: int) -> Filled:
     text, slot = problem.text, problem.slot
     if problem.pronoun == BLANK:
         return Filled(text[: slot.start], problem.candidates[index].text, text[slot.end :])
-    grammar = grammar_of(problem.lang)
+    grammar = grammar_for(problem)
     if pronoun := pronoun_span(problem):
         filled = grammar.fill(replace(problem, slot=pronoun), index)
     else:
@@ -36,7 +35,7 @@ def fill(problem: Problem, index: int) -> Filled:
 
 def pronoun_span(problem: Problem) -> Span | None:
     """The listed pronoun that starts the slot. Some slots run on into a particle or a full stop."""
-    pronouns, marked = language(problem.lang).pronouns, fold(problem.pronoun)
+    pronouns, marked = grammar_for(problem).rules.pronouns, fold(problem.pronoun)
     for length in range(min(len(marked), max(map(len, pronouns), default=0)), 0, -1):
         rest = marked[length:]
         if marked[:length] in pronouns and (is_unspaced(marked) or not any(map(str.isalnum, rest))):

@@ -13,7 +13,7 @@ _GENITIVE = re.compile("[的之の의]|ของ|ຂອງ|របស់|ရဲ�
 
 
 def locate(
-    text: str, options: tuple[str, str], lang: str, slot: Span
+    text: str, options: tuple[str, str], lang: str, slot: Span, language_file: str | None = None
 ) -> tuple[Span | None, Span | None]:
     """The span of each option, as whole words outside the slot, or None if the text lacks it.
 
@@ -21,7 +21,7 @@ def locate(
     mention. If the option and the mention both have an article, the span includes it. Accents are
     ignored only for an option that is not found with them.
     """
-    grammar = grammar_of(lang)
+    grammar = grammar_of(lang, language_file)
     one, two = (_ranked(text, option.strip(), slot, grammar) for option in options)
     if not (one and two):
         bare = [_ranked(unaccented(text), unaccented(o.strip()), slot, grammar) for o in options]

@@ -185,7 +185,8 @@ def _is_extended(
     if is_unspaced(person.name.text):
         return grammar.runs_on(text, span)
     after = _AFTER.match(text, span.end)
-    if after and after["word"].istitle() and after.span("word") not in everyone:
+    is_other = after and after["word"].istitle() and after.span("word") not in everyone
+    if after and is_other and grammar.may_be_surname(after["word"]):
         return True
     if person.title and title_before(text, span.start, grammar):
         return False

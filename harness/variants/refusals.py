@@ -6,6 +6,7 @@ from enum import StrEnum
 class Reason(StrEnum):
     NOT_SWITCHABLE = "not-switchable"
     NO_LANGUAGE_FILE = "no-language-file"
+    NOT_COVERED = "not-covered"
     NOT_IN_TEXT = "not-in-text"
     NESTED = "nested-candidates"
     NOT_NAMES = "not-names"

@@ -38,7 +38,8 @@ class Rewrite:
 
     def problem(self, candidates: Iterable[Candidate]) -> Problem:
         one, two = candidates
-        return Problem(self._old.lang, self.text, self.moved(self._old.slot), (one, two))
+        old = self._old
+        return Problem(old.lang, self.text, self.moved(old.slot), (one, two), old.language_file)
 
     def _moved(self, position: int) -> int:
         shift = 0

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from harness.schema import RENAMES, SWITCH, Item, Problem, Span
 from harness.variants.agreeing import switch_agreeing
-from harness.variants.grammars import grammar_of
+from harness.variants.grammars import grammar_for
 from harness.variants.grammars.base import Grammar
 from harness.variants.names import draw_names, pasted, takes_any_names, with_names
 from harness.variants.namesakes import check_namesakes
@@ -33,7 +33,7 @@ def make_variants(item: Item, seed: int) -> Variants:
 
 
 def _problems(item: Item, seed: int) -> dict[str, Problem]:
-    problem, grammar = item.problem, grammar_of(item.problem.lang)
+    problem, grammar = item.problem, grammar_for(item.problem)
     if item.switching == "never":
         raise Refusal(Reason.NOT_SWITCHABLE)
     if grammar.rules.grammar is None:

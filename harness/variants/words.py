@@ -15,7 +15,7 @@ _LEAD = re.compile(rf"{_WORD.pattern}(?:['’]\s*|\s+)\Z")
 _NEXT = re.compile(rf"\s*({_WORD.pattern})")
 _UNACCENTED = {code: unicodedata.normalize("NFD", chr(code))[0] for code in range(0xC0, 0x250)}
 _LONGEST_WORD = 40
-_OPENERS = " \t\r\n\u00a0\"'“”«»„(—–"
+_OPENERS = " \t\r\n\u00a0\"'“”«»„(—–¿¡"
 
 
 def is_edge(text: str, position: int) -> bool:

@@ -19,7 +19,7 @@ CASES = [
     ("ru", "Олег ждал Глеба и звонил Глебу потому что [он] ушёл.", "Олег/Глеб", "ждал и звонил потому что [он] ушёл.", "[он] ушёл."),
     ("ja", "トムはボブを呼んだ。しかし[彼]は来た。", "トム/ボブ", "はを呼んだ。しかし[彼]は来た。", "[彼]は来た。"),
     ("zh", "小张帮小刘，因为[他]很忙。", "小张/小刘", "帮，因为[他]很忙。", "[他]很忙。"),
-    ("de", "Tom traf Paul, weil _ Zeit hatte.", "Tom/Paul", "traf , weil _ Zeit hatte.", "weil _ Zeit hatte."),
+    ("xx", "Tom traf Paul, weil _ Zeit hatte.", "Tom/Paul", "traf , weil _ Zeit hatte.", "weil _ Zeit hatte."),
 ]  # fmt: skip
 
 

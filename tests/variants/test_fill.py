@@ -100,7 +100,7 @@ FLAGGED = [
     ("pt", "Rui viu Ivo e pegou [sua] taça vazia.", "Ivo/Rui", "pegou <Ivo> taça vazia.", "ungrammatical-fill"),
     ("ru", "Полиция ловила воров, но [они] устали.", "Полиция/воров", "но <полиция> устали.", "ungrammatical-fill"),
     ("zh", "小张追不上小刘，因[为]太慢了。", "小张/小刘", "因<小张>太慢了。", "ungrammatical-fill"),
-    ("de", "Ich sah den Hund. [Er] bellte.", "der Hund/ich", ". <Der Hund> bellte.", "no-language-file"),
+    ("xx", "Ich sah den Hund. [Er] bellte.", "der Hund/ich", ". <Der Hund> bellte.", "no-language-file"),
     ("en", "Nina told Zoe not to lift the piano on [her] own.", "Zoe/Nina", "on <Zoe>'s own.", "ungrammatical-fill"),
     ("en", "Tom told Bob to do it on [his] own today.", "Bob/Tom", "on <Bob>'s own today.", "ungrammatical-fill"),
     ("en", "Nokia sued the banks as [they] still owe money.", "Nokia/the banks", "as <Nokia> still owe money.", "ungrammatical-fill"),
@@ -120,9 +120,9 @@ FLAGGED = [
     ("ru", "Ольга нашла книгу и ручку и отдала [её] маме.", "книгу/ручку", "отдала <книгу> маме.", "uncertain-fill"),
     ("ru", "Мы нашли столы и полки и положили книги на [них].", "столы/полки", "на <столы>.", "uncertain-fill"),
     ("ru", "Ольга ждала Олега, но [он] устал.", "Ольга/Олега", "но <Ольга> устал.", "ungrammatical-fill"),
-    ("es", "El trofeo no cabe en la maleta porque [él] es grande.", "El trofeo/la maleta", "porque <el trofeo> es grande.", "no-language-file"),
-    ("es", "Juan llamó al médico porque [él] estaba mal.", "Juan/médico", "porque <Juan> estaba mal.", "no-language-file"),
-    ("de", "Der Hund jagt den Kater, weil [er] bellt.", "Der Hund/den Kater", "weil <der Hund> bellt.", "no-language-file"),
+    ("xx", "El trofeo no cabe en la maleta porque [él] es grande.", "El trofeo/la maleta", "porque <el trofeo> es grande.", "no-language-file"),
+    ("xx", "Juan llamó al médico porque [él] estaba mal.", "Juan/médico", "porque <Juan> estaba mal.", "no-language-file"),
+    ("xx", "Der Hund jagt den Kater, weil [er] bellt.", "Der Hund/den Kater", "weil <der Hund> bellt.", "no-language-file"),
 ]  # fmt: skip
 
 

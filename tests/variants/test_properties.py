@@ -2,7 +2,7 @@
 import tomllib
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from harness.content.paths import bundled
@@ -22,6 +22,10 @@ TEMPLATES = {
     "fr": ("{a} a le vélo {de_b} car [il] est là.", "{a} a le sac {de_b} car [elle] est là."),
     "pt": ("{a} pegou o livro do {b} porque [ele] pediu.", "A {a} ligou à {b} e [ela] riu."),
     "ru": ("{a} пришёл к {b_datv}, ведь [он] ждал.", "{a} стояла перед {b_ablt}, и [она] пела."),
+    "de": ("{a} nahm {b_gen} Hut, weil [er] fror.", "{a} rief {b}, weil [sie] fror."),
+    "es": ("{a} {y_b} salieron porque [él] quiso.", "{a} vio a {b}, y [ella] rio."),
+    "it": ("{a} {y_b} uscirono perché [lui] volle.", "{a} scrisse {a_b} perché [lei] era lì."),
+    "sv": ("{a} tog {b_gen} cykel, för [han] frös.", "{a} såg {b_gen} bil, och [hon] log."),
     "ja": ("{a}は{b}に会った。[彼]は喜んだ。", "{a}さんは{b}さんを呼び、[彼女]は来た。"),
     "zh": ("{a}追不上{b}，因为[他]太慢了。", "{a}帮了{b}，因为[她]很忙。"),
 }
@@ -36,6 +40,13 @@ def named_items(draw):
     a, b = draw(st.lists(st.sampled_from(names), min_size=2, max_size=2, unique=True))
     grammar = grammar_of(lang)
     forms = {"de_b": grammar.link("de ", b) + b}
+    if lang in ("de", "sv"):
+        assume(f"{a}s" != b and not grammar.name(f"{b}s", None))
+        forms = {"b_gen": b + grammar.genitive_ending(b)}
+    if lang in ("es", "it"):
+        assume(not {a[:2], b[:2]} & {"Hi", "Ia"})
+        conjunction = "y " if lang == "es" else "e "
+        forms = {"y_b": grammar.link(conjunction, b) + b, "a_b": grammar.link("a ", b) + b}
     if lang == "ru":
         declined = RussianNames(grammar.rules).forms(b, gender)
         forms = {f"b_{case}": form for case, form in declined.items()}
@@ -73,7 +84,8 @@ def test_pasting_names_gives_what_the_rules_give(words, options):
 
 PIECES = ["\n", *"Tom Ann the a l' de qu' da o Олег Анне о 李明 小张 トム さん".split()]
 PIECES += "İ é x's The cup , . - ・ so".split()
-PRONOUNS = "_ he Her their il son lui dela seu его ей Он 彼は彼 他 ?".split()
+PIECES += "der dem zum Hund Max' Annas ihr y e al Inés ad dell' il Lars den sin".split()
+PRONOUNS = "er sie ihr seinem él ella lei suo loro hans den det _ he Her their il son lui dela seu его ей Он 彼は彼 他 ?".split()
 pieces = st.sampled_from(PIECES)
 texts = st.lists(st.one_of(pieces, pieces.map(" {} ".format)), max_size=7).map("".join)
 

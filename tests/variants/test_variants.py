@@ -81,7 +81,7 @@ REFUSALS = [
     ("ru", "Нина нашла Олю и Олину книгу, и [она] рада.", "Нина/Оля", "unclear-form"),
     ("ja", "トム・クルーズはボブに会った。[彼]は喜んだ。", "トム/ボブ", "part-of-longer-name"),
     ("zh", "姚明比王刚高，所以[他]赢了。", "姚明/王刚", "not-names"),
-    ("de", "Tom traf Paul, weil [er] Zeit hatte.", "Tom/Paul", "no-language-file"),
+    ("xx", "Tom traf Paul, weil [er] Zeit hatte.", "Tom/Paul", "no-language-file"),
     ("en", "Rose thanked Ann as [she] helped. Rose petals fell.", "Rose/Ann", "name-may-be-a-word"),
     ("en", "Ann visited Florence in Florence as [she] was ill.", "Ann/Florence", "name-may-be-a-word"),
     ("fr", "Anne a vu Florence à Florence car [elle] y vit.", "Anne/Florence", "name-may-be-a-word"),

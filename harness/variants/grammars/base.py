@@ -1,4 +1,4 @@
-"""The grammar of a language whose words keep their form wherever they stand."""
+"""What every grammar can do. By itself, it serves a language with no file."""
 
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from harness.variants.words import (
 
 UNGRAMMATICAL = "ungrammatical-fill"
 UNCERTAIN = "uncertain-fill"
+UNCOVERED = "uncovered-fill"
 
 
 class Filled(NamedTuple):
@@ -39,7 +40,7 @@ class Name(NamedTuple):
 
 
 class Grammar:
-    """Works from the language file alone. Subclasses add what takes code."""
+    """Takes words to keep their form wherever they stand. Subclasses know better."""
 
     swaps_nouns = True
     """Whether common nouns can trade places with no other word changing."""
@@ -68,6 +69,10 @@ class Grammar:
     def with_article(self, text: str, span: Span) -> Span:
         if word_before(text, span.start) in self.words["articles"]:
             return Span(span.start - len(lead(text, span.start)), span.end)
+        return span
+
+    def with_ending(self, text: str, span: Span) -> Span:
+        """A mention with any ending that is written onto it, as in Annas."""
         return span
 
     def mentions(self, text: str, phrase: str) -> list[Span]:
@@ -148,6 +153,10 @@ class Grammar:
         """Whether this is the name and not a word with its spelling. None if nothing tells."""
         if name in self.words["word_names"] and starts_sentence(text, span.start):
             return None
+        return True
+
+    def may_be_surname(self, word: str) -> bool:
+        """Whether a capitalised word after a name may be part of it."""
         return True
 
     def nicknames(self, name: Name) -> set[str]:

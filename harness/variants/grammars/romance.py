@@ -36,7 +36,7 @@ class Romance(Grammar):
         before = word_before(prefix, len(prefix))
         if not self._takes_noun(pronoun, prefix, suffix):
             return self.paste(problem, index, UNGRAMMATICAL)
-        if pronoun in self.words["possessives"]:
+        if self._is_possessive(pronoun, before):
             moved = self._possessed_first(prefix, pronoun, suffix)
             if moved is None:
                 return self.paste(problem, index, UNGRAMMATICAL)
@@ -73,6 +73,9 @@ class Romance(Grammar):
             return before
         form = short.replace("'", "’") if short and "’" in before else short or f"{full} "
         return before[: -len(written)] + cased_like(written, form)
+
+    def _is_possessive(self, pronoun: str, before: str) -> bool:
+        return pronoun in self.words["possessives"]
 
     def _takes_noun(self, pronoun: str, prefix: str, suffix: str) -> bool:
         """Whether a noun can stand where the pronoun does: not for a clitic, nor in il faut."""
