@@ -13,7 +13,14 @@ if TYPE_CHECKING:
 
 
 @options.takes(
-    "split", "columns", "seed", "train_lang", "train_limit", "device", "trust_remote_code"
+    "split",
+    "columns",
+    "seed",
+    "language_file",
+    "train_lang",
+    "train_limit",
+    "device",
+    "trust_remote_code",
 )
 def finetune(
     model: Annotated[str, Option("--model", "-m", help="A masked language model.")],

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from harness.cli.console import err, out
-from harness.cli.options import Columns
+from harness.cli.options import Columns, LanguageFile
 from harness.errors import HarnessError
 
 app = Typer(no_args_is_help=True, help="File runs, and build and publish a leaderboard of them.")
@@ -26,12 +26,13 @@ def add(
     to: Annotated[Path, Option(help="The folder of filed results.")] = _RESULTS,
     task: OwnTasks = None,
     columns: Columns = None,
+    language_file: LanguageFile = None,
 ) -> None:
     """Check runs against their task, and file them compactly."""
     from harness.leaderboard.checking import check_runs
     from harness.leaderboard.filing import file_runs
 
-    for place, is_new in file_runs(check_runs(runs, task or (), columns), to):
+    for place, is_new in file_runs(check_runs(runs, task or (), columns, language_file or ()), to):
         out.print(f"{'Filed' if is_new else 'Already filed'}: {place}", soft_wrap=True)
 
 
@@ -45,6 +46,7 @@ def build(
     title: Annotated[str, Option(help="The site's heading.")] = "Winograd schema leaderboard",
     task: OwnTasks = None,
     columns: Columns = None,
+    language_file: LanguageFile = None,
     strict: Annotated[
         bool, Option("--strict", help="Fail unless every run is checked and ranked.")
     ] = False,
@@ -56,7 +58,7 @@ def build(
     from harness.leaderboard.site import write_site
 
     check_new_folder(output)
-    submissions = check_runs(runs or [_RESULTS], task or (), columns)
+    submissions = check_runs(runs or [_RESULTS], task or (), columns, language_file or ())
     unranked = [run for run in submissions if run.fault]
     problems = [
         f"Not ranked: {run.folder}: {run.fault}."

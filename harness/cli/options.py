@@ -25,8 +25,12 @@ Columns = Annotated[
     str | None,
     Option(help="The data's own names for our columns, such as sentence=text,option1=a."),
 ]
+LanguageFile = Annotated[
+    list[str] | None,
+    Option(help="Your TOML file of a language's names and pronouns. Repeatable."),
+]
 
-ITEMS = ("split", "columns", "lang", "limit", "seed")
+ITEMS = ("split", "columns", "lang", "limit", "seed", "language_file")
 TRAINING = ("train_lang", "train_task", "train_limit")
 SOLVER = ("parser", "kb")
 RUNTIME = ("dtype", "device", "batch_size", "cache", "trust_remote_code")
@@ -43,6 +47,7 @@ _TEXT, _NUMBER = str | None, int | None
 _SHARED = {
     "split": (Split, None),
     "columns": (Columns, None),
+    "language_file": (LanguageFile, None),
     "lang": _option(None, _TEXT, None, "Languages to use, such as en,fr."),
     "limit": _option(None, _NUMBER, None, "Items per language; twins stay together.", least=1),
     "seed": _option(None, int, 0, "Seeds the folds, the variants and the examples.", least=0),

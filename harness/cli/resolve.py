@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from harness.run.inspection import Answer
 
 
-@takes("probe", *SOLVER, *RUNTIME, "server")
+@takes("language_file", "probe", *SOLVER, *RUNTIME, "server")
 def resolve(
     sentence: Annotated[str, Argument(help="With the pronoun in square brackets, or a _.")],
     candidates: Annotated[tuple[str, str], Option("--options", help="The two candidates.")],
@@ -38,7 +38,7 @@ def resolve(
     from harness.run.inspection import resolve_problem
     from harness.tasks import problem_from_text
 
-    problem = problem_from_text(sentence, *candidates, lang)
+    problem = problem_from_text(sentence, *candidates, lang, options["language_file"])
     answers = list(resolve_problem(problem, model, method, facts, **options))
     if json:
         print_json({"results": list(map(_as_json, answers))})

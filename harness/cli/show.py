@@ -30,6 +30,9 @@ def show(
     method: Annotated[str | None, Option(help="Only these methods.")] = None,
     by_tag: options.ByTag = False,
     task: Annotated[str | None, Option(help="Where the run's data is now, if it moved.")] = None,
+    language_file: Annotated[
+        list[str] | None, Option(help="Where its language file is now, if it moved.")
+    ] = None,
     facts: options.Facts = False,
     json: options.Json = False,
     **solver: Any,
@@ -67,11 +70,14 @@ def show(
     if json:
         print_json({"predictions": [asdict(row) for row in rows]})
     elif item is None:
-        _print_errors(rows, task_of(stored, task))
+        _print_errors(rows, task_of(stored, task, language_file))
     else:
         context = Context(parser=solver["parser"], domains=names(solver["kb"]))
         _print_item(
-            item, inspection.inspect_item(stored, task_of(stored, task), item, context, facts)
+            item,
+            inspection.inspect_item(
+                stored, task_of(stored, task, language_file), item, context, facts
+            ),
         )
 
 

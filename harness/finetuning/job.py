@@ -23,6 +23,7 @@ from harness.run.selection import languages, naming_items
 from harness.run.settings import Settings
 from harness.schema import Item, Task
 from harness.splits import assign_folds
+from harness.tasks.language_files import language_digest
 
 LOG_FILE = "finetuning.json"
 # One family in this many is set aside for early stopping.
@@ -45,7 +46,8 @@ def finetune(
     items = plan.folds[recipe.fold if len(plan.folds) > 1 else 0].train
     train, stopping = _set_aside(items, settings.seed)
     checkpoints = Checkpoints(output)
-    job = digest(base.identity.revision, data_hash(items), asdict(recipe), settings.seed)
+    data = data_hash(items) + (language_digest(items) or "")
+    job = digest(base.identity.revision, data, asdict(recipe), settings.seed)
     progress = checkpoints.progress(job)
 
     from accelerate import Accelerator

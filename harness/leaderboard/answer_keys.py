@@ -16,12 +16,14 @@ from harness.results.format import (
     NUMBERED_VARIANTS,
     Benchmark,
     Row,
+    in_run,
     items_as_scored,
     variants_hash,
 )
 from harness.results.signature import benchmark_signature
 from harness.schema import CONTROLS, ORIGINAL, Item, Task
 from harness.tasks import list_tasks, load_task, parse_columns
+from harness.tasks.language_files import language_digest, read_language_files, task_with
 from harness.tasks.registry import REGISTERED, is_registered_source
 from harness.variants import make_variants
 
@@ -47,8 +49,10 @@ class AnswerKeys:
         own_tasks: Sequence[str] = (),
         ledgers: Iterable[Path] = (),
         columns: str | None = None,
+        language_files: Sequence[str] = (),
     ) -> None:
         self._columns = parse_columns(columns)
+        self._language_files = read_language_files(language_files)
         self._own = [(source, self._load(source)) for source in own_tasks]
         self._found: dict[Benchmark, AnswerKey | str] = {}
         self._ledger: dict[str, dict[str, str]] = {}
@@ -77,6 +81,11 @@ class AnswerKeys:
                 if self.recorded(benchmark):
                     return str(error)
                 raise HarnessError(f"Cannot check the runs on {benchmark.task}. {error}") from error
+            if benchmark.language:
+                task = task_with(task, self._language_files)
+            if language_digest(in_run(task.items, benchmark)) != benchmark.language:
+                reason = "its language file is not the one given with --language-file or its task"
+                continue
             items = items_as_scored(task.items, benchmark, _lazy_rows(columns))
             if items is None or task.version != benchmark.version:
                 reason = "the task's version or data are not those of the run"
@@ -155,11 +164,10 @@ def _lazy_rows(columns: Columns) -> Iterator[Row]:
 
 
 def _asked(items: Sequence[Item], benchmark: Benchmark) -> Iterator[Item]:
-    for item in items:
-        if benchmark.langs is None or item.problem.lang in benchmark.langs:
-            yield item
-            if benchmark.variants is not None:
-                yield from make_variants(item, benchmark.seed).items
+    for item in in_run(items, benchmark):
+        yield item
+        if benchmark.variants is not None:
+            yield from make_variants(item, benchmark.seed).items
 
 
 def _question(item: Item) -> Question:

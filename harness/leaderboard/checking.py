@@ -50,13 +50,19 @@ class Submission:
 
 
 def check_runs(
-    paths: Iterable[Path], own_tasks: Sequence[str] = (), columns: str | None = None
+    paths: Iterable[Path],
+    own_tasks: Sequence[str] = (),
+    columns: str | None = None,
+    language_files: Sequence[str] = (),
 ) -> list[Submission]:
     """Check every run in or under `paths`. A damaged one raises HarnessError."""
     folders = {folder.resolve(): folder for path in paths for folder in run_folders(path)}
     # A filed run lies in RESULTS/TASK/RUN, and `add` keeps its ledger in RESULTS.
     keys = AnswerKeys(
-        own_tasks, sorted({folder.parent.parent / LEDGER for folder in folders}), columns
+        own_tasks,
+        sorted({folder.parent.parent / LEDGER for folder in folders}),
+        columns,
+        language_files,
     )
     known: dict[AnswerKey, AnswerKey] = {}
     return [_check(folder, keys, known) for folder in folders.values()]

@@ -71,6 +71,8 @@ class Benchmark(_Record):
     """For imported answers to only some items, their count and a digest of their ids."""
     controls: str | None = None
     """A digest of the control inputs. They change no other figure, so no comparison."""
+    language: str | None = None
+    """A digest of the user's language files that the scored items use, by their content."""
 
 
 class Training(_Record):
@@ -164,6 +166,11 @@ def variants_hash(versions: Iterable[Item]) -> str:
 
 def controls_hash(versions: Iterable[Item]) -> str:
     return _inputs_hash(item for item in versions if item.variant in CONTROLS)
+
+
+def in_run(items: Iterable[Item], benchmark: Benchmark) -> list[Item]:
+    """The items in the languages that a run scored."""
+    return [i for i in items if benchmark.langs is None or i.problem.lang in benchmark.langs]
 
 
 def items_as_scored(

@@ -56,7 +56,9 @@ def benchmark_differences(one: Benchmark, other: Benchmark) -> list[str]:
     """Where two benchmarks differ, such as `seed: 0 against 1`. Empty if they are the same."""
     ours, theirs = _benchmark_parts(one), _benchmark_parts(other)
     return [
-        f"{name}: {ours[name]} against {theirs[name]}".replace(" None", " all")
+        f"{name}: {ours[name]} against {theirs[name]}".replace(
+            " None", " built-in" if name == "language" else " all"
+        )
         for name in ours
         if ours[name] != theirs[name] and name != "controls"
     ]

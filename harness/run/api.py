@@ -32,6 +32,7 @@ def evaluate(
     lang: Names = (),
     limit: int | None = None,
     seed: int = 0,
+    language_file: Names = (),
     variants: bool = True,
     controls: bool = False,
     train_lang: Names = (),

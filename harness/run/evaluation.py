@@ -35,6 +35,7 @@ from harness.run.selection import (
 from harness.run.settings import Settings
 from harness.schema import Item, Prediction, Task
 from harness.splits import overlapping_families
+from harness.tasks.language_files import language_digest
 
 Planner = Callable[[Task, Settings], TrainingPlan]
 
@@ -154,6 +155,7 @@ class Evaluation:
             langs=None if set(langs) == set(languages(task.items)) else tuple(sorted(langs)),
             limit=settings.limit,
             controls=controls_hash(self.items) if settings.controls else None,
+            language=language_digest(self.items),
         )
 
 

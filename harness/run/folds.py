@@ -18,6 +18,7 @@ from harness.splits import (
     limit_items,
     sample_families,
 )
+from harness.tasks.language_files import files_of_items, task_with
 from harness.tasks.twins import related_families
 
 _LOG = logging.getLogger(__name__)
@@ -78,11 +79,10 @@ def plan_training(task: Task, settings: Settings, whole: bool = False) -> Traini
 
     `whole` takes all of a training split, overlap too, for a model that declares what it saw.
     """
-    source = (
-        open_task(settings.train_task, replace(settings, split=None))
-        if settings.train_task
-        else task
-    )
+    source = task
+    if settings.train_task:
+        other = open_task(settings.train_task, replace(settings, split=None))
+        source = task_with(other, files_of_items(task.items))
     relatives = source.load_training() if source.load_training else source.items
     in_folds = relatives is task.items or tuple(relatives) == task.items
 

@@ -87,19 +87,20 @@ class Result:
         return pd.DataFrame(self.summary())
 
     def predictions(
-        self, sentences: bool = False, task: str | Path | None = None
+        self, sentences: bool = False, task: str | Path | None = None, language_file: Names = ()
     ) -> "pd.DataFrame":
         """One row for each item, variant and method.
 
         `sentences` adds `sentence`, `option1` and `option2` from the task, which `task` names if
-        its file has moved. They are empty for a variant that today's rules no longer make.
+        its file has moved, as `language_file` does for that file. They are empty for a variant
+        that today's rules no longer make.
         """
         import pandas as pd
 
         frame = pd.DataFrame(list(self.run.rows))
         if not sentences:
             return frame
-        versions = versions_of(self.run, task_of(self.run, task or self.task))
+        versions = versions_of(self.run, task_of(self.run, task or self.task, language_file))
         texts = [
             (
                 item.id,

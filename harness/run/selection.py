@@ -10,21 +10,32 @@ from harness.content.hashing import digest
 from harness.errors import HarnessError, unknown
 from harness.models.model import Model
 from harness.models.queries import UnusableText, made_from
-from harness.results.format import Run, controls_hash, items_as_scored, variants_hash
-from harness.run.settings import Settings
+from harness.results.format import (
+    Benchmark,
+    Run,
+    controls_hash,
+    in_run,
+    items_as_scored,
+    variants_hash,
+)
+from harness.run.settings import Names, Settings, names
 from harness.schema import BLANK, CONTROLS, ORIGINAL, Item, Problem, Task, language_code
 from harness.splits import limit_items
 from harness.tasks import load_task, parse_columns
+from harness.tasks.language_files import check_used, language_digest, read_language_files, task_with
 from harness.tasks.registry import is_registered_source
 from harness.variants import control_variants, fill, make_variants
 
 
 def open_task(task: str | Path | Task, settings: Settings) -> Task:
-    if isinstance(task, Task):
-        return task
-    # Registered tasks have no columns to map, and may share a command with a file that has.
-    columns = None if is_registered_source(str(task)) else parse_columns(settings.columns)
-    return replace(load_task(str(task), settings.split, columns), source=str(task))
+    files = read_language_files(settings.language_file)
+    if not isinstance(task, Task):
+        # Registered tasks have no columns to map, and may share a command with a file that has.
+        columns = None if is_registered_source(str(task)) else parse_columns(settings.columns)
+        task = replace(load_task(str(task), settings.split, columns), source=str(task))
+    if not settings.train_task:
+        check_used(files, languages(task.items))
+    return task_with(task, files)
 
 
 def languages(items: Iterable[Item]) -> tuple[str, ...]:
@@ -64,17 +75,33 @@ def with_versions(
     return versions, dict(reasons.most_common())
 
 
-def task_of(run: Run, source: str | Path | Task | None = None) -> Task:
-    """The task that a stored run scored, refused if its data has changed since."""
+def task_of(run: Run, source: str | Path | Task | None = None, language_file: Names = ()) -> Task:
+    """The task that a stored run scored, refused if its data or language file has changed since."""
     benchmark, origin = run.record.benchmark, run.record.provenance
     source = source or origin.task_source or benchmark.task
-    task = open_task(source, replace(Settings.among(origin.options), split=benchmark.split))
+    settings = replace(Settings.among(origin.options), split=benchmark.split)
+    task = open_task(source, replace(settings, language_file=()))
+    if language_digest(in_run(task.items, benchmark)) != benchmark.language:
+        task = _with_runs_files(task, benchmark, names(language_file) or settings.language_file)
     if (items := items_as_scored(task.items, benchmark, run.rows)) is None:
         raise HarnessError(
             f"{task.source or task.name} no longer holds the data that this run scored (version "
             f"{benchmark.version}). Name that data with --task."
         )
     return replace(task, items=tuple(items))
+
+
+def _with_runs_files(task: Task, benchmark: Benchmark, paths: Sequence[str]) -> Task:
+    remedy = "Name the run's language file with --language-file."
+    try:
+        task = task_with(task, read_language_files(paths))
+    except HarnessError as error:
+        raise HarnessError(f"{error} {remedy}") from error
+    if language_digest(in_run(task.items, benchmark)) == benchmark.language:
+        return task
+    if benchmark.language is None:
+        raise HarnessError(f"{task.name} has a language file that this run lacked. Move it away.")
+    raise HarnessError(f"The language file is not the one that this run used. {remedy}")
 
 
 def versions_of(run: Run, task: Task) -> list[Item]:

@@ -54,6 +54,7 @@ class Settings:
     lang: tuple[str, ...] = ()
     limit: int | None = None
     seed: int = 0
+    language_file: tuple[str, ...] = ()
     variants: bool = True
     controls: bool = False
     train_lang: tuple[str, ...] = ()

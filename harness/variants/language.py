@@ -22,7 +22,15 @@ _OPTIONAL_WORDS = (
     "nicknames", "diminutives", "word_names", "place_names", "place_prepositions", "inside",
     "not_names", "roles", "surname_titles", "given_titles", "surnames", "new_surnames",
 )  # fmt: skip
-_NAME_LISTS = ("nicknames", "word_names", "place_names", "honorifics")
+_NAME_LISTS = (
+    "nicknames",
+    "word_names",
+    "place_names",
+    "honorifics",
+    "not_names",
+    "surnames",
+    "new_surnames",
+)
 _KEYS = (*GENDERS, "either")
 
 

@@ -44,6 +44,7 @@ def transfer(
     lang: Names = (),
     limit: int | None = None,
     seed: int = 0,
+    language_file: Names = (),
     train_lang: Names = (),
     train_task: str | Path | None = None,
     train_limit: int | None = None,
@@ -73,6 +74,7 @@ def heads(
     lang: Names = (),
     limit: int | None = None,
     seed: int = 0,
+    language_file: Names = (),
     train_lang: Names = (),
     train_task: str | Path | None = None,
     train_limit: int | None = None,
@@ -94,6 +96,7 @@ def look(
     options: tuple[str, str] | None = None,
     *,
     lang: str | None = None,
+    language_file: Names = (),
     top: int = 5,
     probe: str | Path | None = None,
     task: str | Path | Task | None = None,
@@ -109,7 +112,7 @@ def look(
     """
     if probe and (task or train_lang):
         raise HarnessError("--probe names the heads already. Leave out --task and --train-lang.")
-    problem = _problem(sentence, options, lang or _UNDETERMINED)
+    problem = _problem(sentence, options, lang or _UNDETERMINED, names(language_file))
     opened = open_model(model, runtime, tokenizer)
     check_top(opened, top)
     weights, training = _head_weights(opened, probe, task, names(train_lang))
@@ -122,13 +125,15 @@ def look(
     }
 
 
-def _problem(sentence: str, options: tuple[str, str] | None, lang: str) -> Problem:
+def _problem(
+    sentence: str, options: tuple[str, str] | None, lang: str, language_file: Names
+) -> Problem:
     if len(sentence) > MAX_SENTENCE:
         raise HarnessError(f"The sentence has over {MAX_SENTENCE:,} characters. Shorten it.")
     if options is None:
         nobody = Candidate("", None)
         return replace(problem_from_text(sentence, "1", "2", lang), candidates=(nobody, nobody))
-    problem = problem_from_text(sentence, *options, lang)
+    problem = problem_from_text(sentence, *options, lang, language_file)
     for candidate in problem.candidates:
         if candidate.span is None:
             raise HarnessError(

@@ -32,6 +32,9 @@ class Plain(Grammar):
         self._covers = rules.covers
         self._attached = sorted(rules.covers.attached.split())
         self._beside = set(rules.covers.except_beside.split())
+        self._titles = {
+            w for k, listed in rules.words.items() if k.endswith("titles") for w in listed
+        }
         self.swaps_nouns = rules.covers.nouns
 
     def mentions(self, text: str, phrase: str) -> list[Span]:
@@ -61,7 +64,7 @@ class Plain(Grammar):
     def is_common_noun(self, problem: Problem, index: int, phrase: str) -> bool:
         """Two candidates are taken to be of one kind, unless one is a listed name or has a title."""
         text, (rival, span) = problem.text, problem.candidates[1 - index]
-        is_titled = fold(word_after(phrase, 0)) in self.words["titles"] and " " in phrase
+        is_titled = fold(word_after(phrase, 0)) in self._titles and " " in phrase
         is_thing = self.rules.pronouns.get(fold(problem.pronoun)) == "other"
         is_plain = phrase[1:].islower() and (is_thing or " " in phrase)
         return is_plain and not is_titled and (span.of(text) if span else rival).islower()
@@ -105,7 +108,7 @@ class Plain(Grammar):
         """Whether the candidate is known to need no article, and to have the right capital."""
         text, span = problem.text, problem.candidates[index].span
         first = word_after(phrase, 0)
-        if self.name(first, None) or fold(first) in self.words["titles"]:
+        if self.name(first, None) or fold(first) in self._titles:
             return self._covers.names
         if not (self._covers.nouns or (self._covers.names and phrase.istitle())):
             return False

@@ -1,0 +1,65 @@
+"""What the rules of grammar would make of a task's items."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from harness.schema import BLANK, Item
+from harness.variants import fill, make_variants
+
+MOST_ITEMS = 1000
+_SHOWN = 2
+
+
+@dataclass(frozen=True)
+class Preview:
+    """One language's fills and variants, over its first `MOST_ITEMS` items."""
+
+    items: int
+    with_variants: int
+    refused: dict[str, int]
+    """Items with no variants, by reason."""
+    pronouns: int
+    """Items whose slot is a pronoun. A `_` is filled verbatim."""
+    flagged: dict[str, int]
+    """Items with a flagged fill, by flag."""
+    fills: list[str]
+    """Unflagged examples, each for another pronoun, with the candidate in angle brackets."""
+    variants: list[dict[str, str]]
+    """Examples: an original and its variants, by their names."""
+
+
+def previews(items: Iterable[Item]) -> dict[str, Preview]:
+    by_lang: dict[str, list[Item]] = defaultdict(list)
+    for item in items:
+        by_lang[item.problem.lang].append(item)
+    return {lang: _preview(own[:MOST_ITEMS]) for lang, own in by_lang.items()}
+
+
+def _preview(items: list[Item]) -> Preview:
+    refused, flagged = Counter[str](), Counter[str]()
+    fills: dict[str, str] = {}
+    variants: dict[str, dict[str, str]] = {}
+    marked = [item.problem for item in items if item.problem.pronoun != BLANK]
+    for problem in marked:
+        both = fill(problem, 0), fill(problem, 1)
+        flagged.update(sorted({flag for each in both for flag in each.flags}))
+        for prefix, candidate, suffix, flags in both:
+            if not flags:
+                fills.setdefault(problem.pronoun.lower(), f"{prefix}<{candidate}>{suffix}")
+    for item in items:
+        made, reason = make_variants(item, seed=0)
+        if reason:
+            refused[reason] += 1
+        elif len(variants) < _SHOWN:
+            shown = {each.variant: each.problem.marked_text for each in (item, *made[:2])}
+            variants.setdefault(item.group, shown)
+    return Preview(
+        items=len(items),
+        with_variants=len(items) - refused.total(),
+        refused=dict(refused.most_common()),
+        pronouns=len(marked),
+        flagged=dict(flagged.most_common()),
+        fills=list(fills.values())[: 2 * _SHOWN],
+        variants=list(variants.values()),
+    )
