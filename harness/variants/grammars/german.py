@@ -141,7 +141,7 @@ class German(SGenitive):
         """The phrase to decline, the cells that it may be in, and whether its article is added."""
         text, span = problem.text, problem.candidates[index].span
         phrase = self._parse(option)
-        if phrase is None or not {"und", "oder"}.isdisjoint(phrase.rest.split()):
+        if phrase is None or "," in option or not {"und", "oder"}.isdisjoint(phrase.rest.split()):
             return None
         own = self._declension.cells(phrase)
         mention = self._parse(span.of(text)) if span else None

@@ -113,6 +113,10 @@ class Declension:
     def _noun_allows(self, noun: str, cell: Cell) -> bool:
         if noun in ("herr", "herrn"):
             return cell.gender == "m" and (cell.case == NOMINATIVE) == (noun == "herr")
+        if cell.gender == "n" and self._is_weak(noun) and not noun.endswith("ant"):
+            return False
+        if cell.gender == "f" and self.is_listed(noun, "counted"):
+            return False
         if cell == Cell(_PLURAL, DATIVE):
             return noun.endswith(("n", "s", "a", "i"))
         if cell.case == GENITIVE and cell.gender in "mn":
@@ -146,7 +150,7 @@ class Declension:
             return self._without_s(noun)
         if target.gender == "n":
             return {"Herz": "Herzen", "Herzen": "Herz"}.get(noun, noun)
-        is_clear = target.case != NOMINATIVE or not noun.endswith("en")
+        is_clear = target.case != NOMINATIVE or not noun.endswith(("en", "ern", "eln"))
         return noun if is_clear or self.is_listed(noun, "strong") else None
 
     def _is_adjectival(self, noun: str) -> bool:

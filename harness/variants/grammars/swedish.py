@@ -121,7 +121,7 @@ class Swedish(SGenitive):
             return True
         if self.rules.pronouns.get(pronoun) != "other":
             is_person = stem.endswith(_PERSON) and len(stem) > len("Warren")
-            return is_person or (None if stem.endswith((*_DEFINITE, "s")) else False)
+            return is_person or (None if stem.endswith((*_DEFINITE[:-1], "s")) else False)
         return stem.endswith(_DEFINITE + _PLURAL) and stem not in self.words["places"] or None
 
     def _agrees(self, pronoun: str, phrase: str) -> bool | None:
