@@ -24,7 +24,8 @@ def resolve(
         str | None, Option(help="By default the model's published probe, or else its likelihood.")
     ] = None,
     lang: Annotated[
-        str | None, Option(help="The sentence's language. By default it is identified.")
+        str | None,
+        Option(help="The sentence's language. By default it is identified, or the file's."),
     ] = None,
     facts: Facts = False,
     json: Json = False,

@@ -8,8 +8,10 @@ import typer
 
 from harness.cli import options
 from harness.cli.console import out, print_json
+from harness.tables import one_line
 
 if TYPE_CHECKING:
+    from harness.tasks.previews import Preview
     from harness.tasks.validation import Validation
 
 _PLACES_SHOWN = 3
@@ -19,6 +21,7 @@ def validate(
     task: Annotated[str, typer.Argument(help="A file, a task folder or a task's name.")],
     split: options.Split = None,
     columns: options.Columns = None,
+    language_file: options.LanguageFile = None,
     download: Annotated[
         bool, typer.Option("--download", help="Fetch missing public tasks, to check for overlap.")
     ] = False,
@@ -32,7 +35,7 @@ def validate(
 
     gc.disable()  # Items hold no cycles, and searching a large file's for them takes seconds.
     try:
-        report = validation.validate(task, split, download, parse_columns(columns))
+        report = validation.validate(task, split, download, parse_columns(columns), language_file)
     finally:
         gc.enable()
     if json:
@@ -62,6 +65,11 @@ def _lines(report: "Validation", download: bool) -> list[str]:
         ),
     ]
     facts += [("Left out", f"{count:,}: {reason}") for reason, count in report.left_out.items()]
+    for lang, preview in report.grammar.items():
+        is_alone = len(report.grammar) == 1
+        facts += _grammar_facts(
+            lang, preview, report.languages[lang], is_alone or preview.has_own_file
+        )
     for name, places in report.overlap.items():
         if places:
             shown = "; ".join(places[:_PLACES_SHOWN]) + ("; ..." if places[_PLACES_SHOWN:] else "")
@@ -80,3 +88,24 @@ def _lines(report: "Validation", download: bool) -> list[str]:
         *(f"{label:<13}{fact}" for label, fact in facts),
         f"\n{report.task} has {verdict}.",
     ]
+
+
+def _grammar_facts(
+    lang: str, preview: "Preview", total: int, with_examples: bool
+) -> list[tuple[str, str]]:
+    def counts(label: str, found: dict[str, int]) -> str:
+        listed = ", ".join(f"{name} {count:,}" for name, count in found.items())
+        return f"; {label}: {listed}" if found else ""
+
+    among = f"{'the first ' * (preview.items < total)}{preview.items:,}"
+    made = f"{lang}: {preview.with_variants:,} of {among} items have some"
+    facts = [("Variants", made + counts("refused", preview.refused))]
+    for versions in preview.variants if with_examples else ():
+        facts += [("", f"{name:<10}{one_line(text)}") for name, text in versions.items()]
+    if preview.pronouns:
+        filled = f"{lang}: {preview.pronouns:,} items have a pronoun to fill"
+        facts.append(
+            ("Fills", filled + (counts("flagged", preview.flagged) or "; none is flagged"))
+        )
+        facts += [("", one_line(text)) for text in preview.fills if with_examples]
+    return facts

@@ -20,11 +20,12 @@ _CODE = re.compile(r"[a-z]{2,3}(?:[-_][a-z0-9]{2,8})*")
 MAX_BYTES = 1_000_000
 FOLDER = "languages"
 
+Paths = str | Path | Iterable[str | Path] | None
 LanguageFiles = Mapping[str, str]
 """Each language code's file, as `Problem.language_file` holds it."""
 
 
-def read_language_files(paths: str | Path | Iterable[str | Path] | None) -> dict[str, str]:
+def read_language_files(paths: Paths) -> dict[str, str]:
     files: dict[str, str] = {}
     for path in [paths] if isinstance(paths, str | Path) else paths or ():
         code, content = _read(Path(os.path.expanduser(path)))  # noqa: PTH111
@@ -33,10 +34,16 @@ def read_language_files(paths: str | Path | Iterable[str | Path] | None) -> dict
     return files
 
 
-def files_of_folder(folder: Path) -> dict[str, str]:
-    """Those in a task folder: `CODE.toml`, beside its task.toml or under `languages`."""
-    beside = (path for path in folder.glob("*.toml") if _CODE.fullmatch(path.stem))
-    return read_language_files(sorted([*beside, *(folder / FOLDER).glob("[!.]*.toml")]))
+def files_for(source: str | Path, items: Sequence[Item], paths: Paths) -> dict[str, str]:
+    """The files at `paths`, and for other languages those of a task folder."""
+    files, langs = read_language_files(paths), dict.fromkeys(item.problem.lang for item in items)
+    check_used(files, langs)
+    if isinstance(source, str) or not source.is_dir():
+        return files
+    codes = {*langs, *map(base_code, langs)}
+    beside = [path for path in source.glob("*.toml") if path.stem in codes]
+    own = read_language_files(sorted([*beside, *(source / FOLDER).glob("[!.]*.toml")]))
+    return {code: file for code, file in own.items() if base_code(code) not in files} | files
 
 
 def files_of_items(items: Iterable[Item]) -> dict[str, str]:
@@ -60,7 +67,9 @@ def task_with(task: Task, files: LanguageFiles) -> Task:
     )
 
 
-def items_with(items: Sequence[Item], files: LanguageFiles) -> list[Item]:
+def items_with(items: Sequence[Item], files: LanguageFiles) -> Sequence[Item]:
+    if not files:
+        return items
     return [replace(item, problem=problem_with(item.problem, files)) for item in items]
 
 

@@ -15,6 +15,7 @@ _SHOWN = 2
 class Preview:
     """One language's fills and variants, over its first `MOST_ITEMS` items."""
 
+    has_own_file: bool
     items: int
     with_variants: int
     refused: dict[str, int]
@@ -55,6 +56,7 @@ def _preview(items: list[Item]) -> Preview:
             shown = {each.variant: each.problem.marked_text for each in (item, *made[:2])}
             variants.setdefault(item.group, shown)
     return Preview(
+        has_own_file=items[0].problem.language_file is not None,
         items=len(items),
         with_variants=len(items) - refused.total(),
         refused=dict(refused.most_common()),

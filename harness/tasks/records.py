@@ -11,6 +11,7 @@ from harness.normalising import folded
 from harness.schema import BLANK, Candidate, Choice, Item, Problem, Span, Switching, language_code
 from harness.tasks.columns import FROM_ZERO, MENTIONS, REQUIRED, STARTS
 from harness.tasks.identifying import Sentence, identify
+from harness.tasks.language_files import Paths, check_used, problem_with, read_language_files
 from harness.tasks.slots import Slot, find_slot
 from harness.variants import locate
 from harness.variants.words import fold
@@ -30,16 +31,22 @@ _INDEXED: Mapping[str, Choice] = {"0": 1, "1": 2}
 
 
 def problem_from_text(
-    sentence: str, option1: str, option2: str, lang: str | None = None
+    sentence: str, option1: str, option2: str, lang: str | None = None, language_file: Paths = None
 ) -> Problem:
     """The problem in a sentence whose slot is marked as `_` or as `[she]`.
 
-    Without `lang`, the language is identified, and a sentence that leaves it unclear is refused.
+    Without `lang`, the language is that of a single `language_file`. Failing that it is identified,
+    and a sentence that leaves it unclear is refused.
     """
     record = dict(zip(REQUIRED, (sentence, option1, option2), strict=True))
+    files = read_language_files(language_file)
+    if lang is None and len(files) == 1:
+        [lang] = files
     if lang is None:
         lang = identify([sentence_of(record)], "Give it with --lang, or as lang in Python.").lang
-    return _read_problem(record, lang)
+    problem = _read_problem(record, lang)
+    check_used(files, [problem.lang])
+    return problem_with(problem, files)
 
 
 def sentence_of(record: Mapping[str, str]) -> Sentence:

@@ -11,6 +11,7 @@ from harness.errors import HarnessError, unknown
 from harness.schema import Task
 from harness.tasks import hub
 from harness.tasks.folders import load_folder, load_path
+from harness.tasks.language_files import Paths, files_for, task_with
 from harness.tasks.manifest import MANIFEST, Manifest, read_manifest
 from harness.tasks.swewinograd import load_swewinograd
 from harness.tasks.thanking import load_thanking
@@ -65,13 +66,22 @@ class TaskInfo:
 
 
 def load_task(
-    name_or_path: str | Path, split: str | None = None, columns: Mapping[str, str] | None = None
+    name_or_path: str | Path,
+    split: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    language_file: Paths = None,
 ) -> Task:
     """One split of a registered task, of `hf:OWNER/NAME[:CONFIG]`, of a task folder or a file.
 
     `columns` maps our column names to the data's own, as in `{"sentence": "text"}`.
+    `language_file` is a file or several, as docs/variants.md describes them.
     """
     source = resolve(name_or_path)
+    task = _load(source, split, columns)
+    return task_with(task, files_for(source, task.items, language_file))
+
+
+def _load(source: str | Path, split: str | None, columns: Mapping[str, str] | None) -> Task:
     if isinstance(source, Path):
         task = load_path(source, split, columns)
         # Stored runs know a task by its name, so a local one cannot go by a registered name.

@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from harness.content.downloads import downloads_allowed
@@ -12,6 +12,8 @@ from harness.normalising import letters
 from harness.schema import Item
 from harness.splits import FOLDS, family_fingerprints, fingerprint, overlapping_families
 from harness.tasks.folders import read_path
+from harness.tasks.language_files import Paths, files_for, items_with
+from harness.tasks.previews import Preview, previews
 from harness.tasks.reading import BadRows, Fault, Reading
 from harness.tasks.registry import REGISTERED, list_tasks, load_task, resolve
 from harness.tasks.resemblance import cast, option_letters
@@ -34,6 +36,8 @@ class Validation:
     first_mentioned_right: float | None
     left_out: dict[str, int]
     """How many of its source's problems the task lacks, by reason."""
+    grammar: dict[str, Preview]
+    """For each language, what its rules would make of the items."""
     problems: list[Fault]
     notes: list[str]
     """What changes the reading of scores, but is not a fault of any row."""
@@ -49,10 +53,13 @@ def validate(
     split: str | None = None,
     download: bool = False,
     columns: Mapping[str, str] | None = None,
+    language_file: Paths = None,
 ) -> Validation:
     """With `download`, registered tasks that are not on this machine are fetched for comparison."""
     source = resolve(name_or_path)
     reading, left_out = _read(source, split, columns)
+    files = files_for(source, reading.items, language_file)
+    reading = replace(reading, items=items_with(reading.items, files))
     items = reading.items
     labelled = [item for item in items if item.answer]
     shares = {
@@ -90,6 +97,7 @@ def validate(
         option1_right=option1,
         first_mentioned_right=first_mentioned,
         left_out=left_out,
+        grammar=previews(items),
         problems=problems,
         notes=notes,
         overlap=overlap,

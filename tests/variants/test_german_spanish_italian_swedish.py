@@ -105,7 +105,7 @@ SWITCHES = [
     ("it", "Marta prese il libro dell'Anna perché [lei] era lì.", "Anna/Marta", "unclear-form"),
     ("sv", "Lars lånade Eriks cykel, för [han] var sen.", "Lars/Erik", "Erik lånade Lars cykel, för [han] var sen."),
     ("sv", "Erik tog Lars cykel, för [han] var sen.", "Lars/Erik", "Lars tog Eriks cykel, för [han] var sen."),
-    ("sv", "Erik gav Lars pengar, för [han] var rik.", "Lars/Erik", "unclear-form"),
+    ("sv", "Erik gav Lars pengar, för [han] var rik.", "Lars/Erik", "renames only"),
     ("sv", "Mats gav Lars pengar, för [han] var rik.", "Lars/Mats", "Lars gav Mats pengar, för [han] var rik."),
 ]  # fmt: skip
 
@@ -124,7 +124,8 @@ def test_a_fill_beyond_the_rules_is_flagged(lang, sentence, options, flag):
 @pytest.mark.parametrize(("lang", "sentence", "options", "expected"), SWITCHES)
 def test_a_switch_is_right_or_refused(lang, sentence, options, expected):
     variants, reason = make_variants(item(lang, sentence, options), 0)
-    assert (reason or variants[0].problem.marked_text) == expected
+    switches = [each.problem.marked_text for each in variants if each.variant == "switch"]
+    assert [reason or "renames only", *switches][-1] == expected
     for variant in variants:
         assert all(
             span.of(variant.problem.text) == name for name, span in variant.problem.candidates

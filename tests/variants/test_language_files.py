@@ -73,8 +73,13 @@ def test_a_covered_fill_is_right_and_any_other_flagged(sentence, options, expect
 
 
 def test_a_file_finds_a_mention_when_the_task_is_loaded():
-    written("lang,sentence,option1,option2\nid,Bukunya jatuh dari meja karena _ licin.,buku,meja\n", "a.csv")
-    without, found = (harness.load_task("a.csv", language_file=f).items[0].problem for f in (None, "id.toml"))
+    written(
+        "lang,sentence,option1,option2\nid,Bukunya jatuh dari meja karena _ licin.,buku,meja\n",
+        "a.csv",
+    )
+    without, found = (
+        harness.load_task("a.csv", language_file=f).items[0].problem for f in (None, "id.toml")
+    )
     assert (without.candidates[0].span, found.candidates[0].span) == (None, (0, 4))
 
 
@@ -86,7 +91,9 @@ def test_a_false_claim_about_a_language_is_refused(code):
 
 def test_an_empty_covers_table_covers_nothing():
     content = re.sub(r"(?s)(\[covers\]).*?\n\n", r"\1\n", INDONESIAN).replace('"id"', '"fi"')
-    found = problem("Budi ja Agus lähtivät, koska [dia] halusi.", "Budi/Agus", "fi", written(content))
+    found = problem(
+        "Budi ja Agus lähtivät, koska [dia] halusi.", "Budi/Agus", "fi", written(content)
+    )
     assert (variants(found).reason, fill(found, 0).flags) == ("not-covered", ("uncovered-fill",))
 
 
@@ -130,7 +137,10 @@ def test_a_bad_file_gets_one_clear_message(old, new, message):
 
 
 def test_a_file_lengthens_the_lists_of_a_built_in_language():
-    sentence, file = "Wibke las Theklas Buch, weil [sie] Zeit hatte.", written(MORE_GERMAN, "de.toml")
+    sentence, file = (
+        "Wibke las Theklas Buch, weil [sie] Zeit hatte.",
+        written(MORE_GERMAN, "de.toml"),
+    )
     found = problem(sentence, "Wibke/Thekla", "de", file)
     assert variants(found).items[0].problem.text.startswith("Thekla las Wibkes Buch")
     assert variants(replace(found, language_file=None)).reason == "famous-or-unlisted-name"
@@ -157,7 +167,10 @@ def test_a_task_folder_brings_its_own_file(place):
         written(content, name)
     result = evaluated("mine", output="run")
     assert len(result.run.rows) == 10
-    assert result.run.record.benchmark.language == evaluated(language_file="id.toml").run.record.benchmark.language
+    assert (
+        result.run.record.benchmark.language
+        == evaluated(language_file="id.toml").run.record.benchmark.language
+    )
     assert json.loads(run("validate", "mine", "--json"))["grammar"]["id"]["with_variants"] == 2
     run("leaderboard", "build", "run", "--task", "mine", "--strict")
 
@@ -171,7 +184,9 @@ def test_a_stored_run_finds_its_file_again_or_says_that_it_cannot():
     written(INDONESIAN.replace("Tono", "Udin"), "id.toml")
     with pytest.raises(HarnessError, match="not the one that this run used"):
         harness.load_result("run").predictions(sentences=True)
-    assert "Agus membantu Budi" in run("show", "run", "--item", "1", "--language-file", "moved.toml")
+    assert "Agus membantu Budi" in run(
+        "show", "run", "--item", "1", "--language-file", "moved.toml"
+    )
 
 
 def test_the_leaderboard_checks_a_run_only_with_its_file():
@@ -179,7 +194,9 @@ def test_the_leaderboard_checks_a_run_only_with_its_file():
     build = ["leaderboard", "build", "run", "--task", "items.csv", "--strict"]
     assert "--language-file" in str(CliRunner().invoke(app, build).exception)
     run(*build, "--language-file", "id.toml")
-    assert "Filed" in run("leaderboard", "add", "run", "--task", "items.csv", "--language-file", "id.toml")
+    assert "Filed" in run(
+        "leaderboard", "add", "run", "--task", "items.csv", "--language-file", "id.toml"
+    )
 
 
 def test_validate_and_variants_show_what_a_file_gives():
@@ -187,7 +204,10 @@ def test_validate_and_variants_show_what_a_file_gives():
     assert "ibu <Siti> sakit" in shown
     assert "Agus membantu Budi" in shown
     assert "no-language-file 2" in run("validate", "items.csv")
-    assert len(run("variants", "-t", "items.csv", "--language-file", "id.toml", "--json").splitlines()) == 10
+    assert (
+        len(run("variants", "-t", "items.csv", "--language-file", "id.toml", "--json").splitlines())
+        == 10
+    )
 
 
 def test_an_unused_file_is_reported(caplog):

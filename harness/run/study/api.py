@@ -112,7 +112,8 @@ def look(
     """
     if probe and (task or train_lang):
         raise HarnessError("--probe names the heads already. Leave out --task and --train-lang.")
-    problem = _problem(sentence, options, lang or _UNDETERMINED, names(language_file))
+    files = names(language_file)
+    problem = _problem(sentence, options, lang or (None if files else _UNDETERMINED), files)
     opened = open_model(model, runtime, tokenizer)
     check_top(opened, top)
     weights, training = _head_weights(opened, probe, task, names(train_lang))
@@ -126,13 +127,15 @@ def look(
 
 
 def _problem(
-    sentence: str, options: tuple[str, str] | None, lang: str, language_file: Names
+    sentence: str, options: tuple[str, str] | None, lang: str | None, language_file: Names
 ) -> Problem:
     if len(sentence) > MAX_SENTENCE:
         raise HarnessError(f"The sentence has over {MAX_SENTENCE:,} characters. Shorten it.")
     if options is None:
         nobody = Candidate("", None)
-        return replace(problem_from_text(sentence, "1", "2", lang), candidates=(nobody, nobody))
+        return replace(
+            problem_from_text(sentence, "1", "2", lang, language_file), candidates=(nobody, nobody)
+        )
     problem = problem_from_text(sentence, *options, lang, language_file)
     for candidate in problem.candidates:
         if candidate.span is None:
