@@ -103,8 +103,8 @@ def checked(path: Path, code: str, content: Mapping[str, Any]) -> dict[str, Any]
         raise HarnessError(f"Cannot use the language file {path}: {cause_of(error)}.") from error
     data = file.model_dump(exclude={"code"}, exclude_defaults=True)
     words = {k: v if k in _NAME_LISTS else fold(v) for k, v in file.words.items()}
-    names = {style: {"new": {}} | table for style, table in data.get("names", {}).items()}
-    return data | {"words": words, "names": names}
+    styles = {style: {"new": {}} | table for style, table in data.get("names", {}).items()}
+    return data | {"words": words, "names": styles}
 
 
 @cache

@@ -121,10 +121,9 @@ class LanguageFile(_Table):
             raise ValueError("`names = true` needs names. Add [names.given] and [names.given.new]")
         for style, names in self.names.items():
             counts = {key: len(set(new.split())) for key, new in names.new.model_dump().items()}
-            needed = ("either",) if counts["either"] else ()
-            needed += (
-                () if needed and not (counts["male"] or counts["female"]) else ("male", "female")
-            )
+            needed = ["either"] if counts["either"] else []
+            if counts["male"] or counts["female"] or not needed:
+                needed += ["male", "female"]
             if few := [key for key in needed if counts[key] < FEWEST_NEW_NAMES]:
                 raise ValueError(
                     f"[names.{style}.new] needs at least {FEWEST_NEW_NAMES} different names under "

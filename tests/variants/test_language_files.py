@@ -22,6 +22,7 @@ INDONESIAN, MORE_GERMAN = re.findall(r"```toml\n(.*?)```", GUIDE, re.DOTALL)
 @pytest.fixture(autouse=True)
 def _files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("HARNESS_DATA", raising=False)  # validate would compare with all of it
     Path("id.toml").write_text(INDONESIAN, "utf-8")
     Path("items.csv").write_text(ITEMS, "utf-8")
 

@@ -41,7 +41,7 @@ def named_items(draw):
     grammar = grammar_of(lang)
     forms = {"de_b": grammar.link("de ", b) + b}
     if lang in ("de", "sv"):
-        assume(f"{a}s" != b and not grammar.name(f"{b}s", None))
+        assume(not any(grammar.name(f"{name}s", None) for name in (a, b)))
         forms = {"b_gen": b + grammar.genitive_ending(b)}
     if lang in ("es", "it"):
         assume(not {a[:2], b[:2]} & {"Hi", "Ia"})
@@ -85,7 +85,8 @@ def test_pasting_names_gives_what_the_rules_give(words, options):
 PIECES = ["\n", *"Tom Ann the a l' de qu' da o Олег Анне о 李明 小张 トム さん".split()]
 PIECES += "İ é x's The cup , . - ・ so".split()
 PIECES += "der dem zum Hund Max' Annas ihr y e al Inés ad dell' il Lars den sin".split()
-PRONOUNS = "er sie ihr seinem él ella lei suo loro hans den det _ he Her their il son lui dela seu его ей Он 彼は彼 他 ?".split()
+PRONOUNS = "_ he Her their il son lui dela seu его ей Он 彼は彼 他 ?".split()
+PRONOUNS += "er sie ihr seinem él ella lei suo loro hans den det".split()
 pieces = st.sampled_from(PIECES)
 texts = st.lists(st.one_of(pieces, pieces.map(" {} ".format)), max_size=7).map("".join)
 

@@ -40,8 +40,7 @@ class SGenitive(Grammar):
         return Span(span.start, span.end + len(self._ending(text, span)))
 
     def is_derived(self, text: str, name: Name) -> bool:
-        # Andreas may be a man, or the genitive of Andrea.
-        other = self.name(f"{name.text}s", None)
+        other = self._like_genitive(name.text)
         return bool(other and super().name_mentions(text, other))
 
     def new_names(self, old: Name) -> list[str]:
@@ -67,6 +66,11 @@ class SGenitive(Grammar):
         ending = Edit(Span(span.end, min(end + 1, len(text))), new + text[end : end + 1])
         return [Edit(span, phrase), ending]
 
+    def _like_genitive(self, name: str) -> Name | None:
+        """Andreas may be a man, or the genitive of Andrea. A surname, with no gender, is rarer."""
+        other = self.name(f"{name}s", None)
+        return other if other and other.gender else None
+
     def _ending(self, text: str, span: Span) -> str:
         found = _ENDING.match(text, span.end)
         if not found or not ("s" in found[0] or span.of(text).endswith(self.sibilants)):
@@ -74,7 +78,7 @@ class SGenitive(Grammar):
         return found[0]
 
     def _genitives(self, text: str, phrase: str) -> Iterable[Span]:
-        if phrase.endswith(self.sibilants) or self.name(f"{phrase}s", None):
+        if phrase.endswith(self.sibilants) or self._like_genitive(phrase):
             return ()
         starts = (found.start() for found in re.finditer(rf"{re.escape(phrase)}s(?!\w)", text))
         return (Span(start, start + len(phrase)) for start in starts if is_edge(text, start))

@@ -178,10 +178,11 @@ class German(SGenitive):
         at = next((n for n, word in enumerate(words) if word[0].isupper()), None)
         if at is None or any(map(self._is_function, words[:at])):
             return None
-        if words[at + 1 : at + 2] and words[at + 1][0].isupper() and not self._is_noun(words[at]):
-            # The first may be an adjective: das Rote Kreuz, Alte Männer, Müllers Sohn.
-            if words[at].endswith(("e", "en", "er", "es", "em", "s")):
-                return None
+        # The first of two may be an adjective: das Rote Kreuz, Alte Männer, Müllers Sohn.
+        is_pair = "".join(words[at + 1 :])[:1].isupper()
+        is_inflected = words[at].endswith(("e", "en", "er", "em", "s"))
+        if is_pair and is_inflected and not self._is_noun(words[at]):
+            return None
         rest = "".join(f" {word}" for word in words[at + 1 :])
         return Phrase(determiner, owner, tuple(words[:at]), words[at], rest)
 
@@ -279,7 +280,7 @@ class German(SGenitive):
         return word.istitle() and bool(index or self.name(word, None))
 
     def _verb_allows(self, problem: Problem, gender: str) -> bool:
-        """Whether a listed verb next to the subject `sie`, or closing its clause, has this number."""
+        """Whether a listed verb after the subject `sie`, or closing its clause, has this number."""
         text, slot = problem.text, problem.slot
         clause = self._clause_before(text, slot.start)
         if fold(problem.pronoun) != "sie" or len(clause) > 1:

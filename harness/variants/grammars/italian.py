@@ -37,7 +37,7 @@ class Italian(Romance):
 
     def fill(self, problem: Problem, index: int) -> Filled:
         phrase = self.paste(problem, index).candidate
-        first = fold(lead(phrase, phrase.find("'") + 1) if "'" in phrase[:6] else phrase).split()[0]
+        first = fold(phrase).replace("'", "' ").partition(" ")[0]
         if first in self.words["prepositions"] or first in self._prepositions:
             return self.paste(problem, index, UNGRAMMATICAL)
         if self.split_article(phrase)[0].istitle():  # a La Spezia

@@ -62,7 +62,7 @@ class Plain(Grammar):
         return filled if is_sure else filled._replace(flags=(UNCERTAIN,))
 
     def is_common_noun(self, problem: Problem, index: int, phrase: str) -> bool:
-        """Two candidates are taken to be of one kind, unless one is a listed name or has a title."""
+        """A candidate is taken to be of the other's kind, unless it may be a name."""
         text, (rival, span) = problem.text, problem.candidates[1 - index]
         is_titled = fold(word_after(phrase, 0)) in self._titles and " " in phrase
         is_thing = self.rules.pronouns.get(fold(problem.pronoun)) == "other"

@@ -89,7 +89,7 @@ class Swedish(SGenitive):
         return f"{before} " if is_bare and before in ("den", "det", "de") else ""
 
     def _is_doubtful(self, problem: Problem, index: int, phrase: str) -> bool:
-        """Whether the phrase may not be a definite one in its plain form, with the right capital."""
+        """Whether the phrase may be indefinite or a genitive, or have a wrong capital."""
         text, span, lists = problem.text, problem.candidates[index].span, self.words
         first, pronoun = word_after(phrase, 0), fold(problem.pronoun)
         if fold(first) in lists["indefinites"]:
@@ -122,7 +122,7 @@ class Swedish(SGenitive):
         if self.rules.pronouns.get(pronoun) != "other":
             is_person = stem.endswith(_PERSON) and len(stem) > len("Warren")
             return is_person or (None if stem.endswith((*_DEFINITE[:-1], "s")) else False)
-        return stem.endswith(_DEFINITE + _PLURAL) and stem not in self.words["places"] or None
+        return (stem.endswith(_DEFINITE + _PLURAL) and stem not in self.words["places"]) or None
 
     def _agrees(self, pronoun: str, phrase: str) -> bool | None:
         """Whether the phrase has the gender and number that the pronoun's adjectives have."""
