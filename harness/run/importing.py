@@ -22,6 +22,7 @@ from harness.schema import Item, Prediction, Problem, Task
 from harness.splits import fingerprint
 from harness.tasks import problem_from_text
 from harness.tasks.answers import LM_EVAL, Answer, read_answers
+from harness.tasks.language_files import language_digest
 from harness.tasks.records import chosen_option
 
 NO_ANSWER = "no answer in the file"
@@ -61,6 +62,7 @@ def import_run(
             seed=0,
             langs=None if set(langs) == set(languages(opened.items)) else tuple(sorted(langs)),
             subset=None if is_whole else f"{len(items)}-{digest(sorted(found), length=8)}",
+            language=language_digest(items),
         ),
         system=System(
             model=name,

@@ -38,6 +38,8 @@ def provenance(
         elif isinstance(value, tuple) and isinstance(value[0], tuple):
             for key, entry in value:
                 words += [f"--{option}", f"{key}={to_json(entry).strip()}"]
+        elif name == "language_file":
+            words += [word for path in value for word in (f"--{option}", path)]
         else:
             words += [f"--{option}", ",".join(value) if isinstance(value, tuple) else str(value)]
     return Provenance(

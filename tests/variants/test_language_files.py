@@ -214,3 +214,17 @@ def test_validate_and_variants_show_what_a_file_gives():
 def test_an_unused_file_is_reported(caplog):
     evaluated(language_file=written(INDONESIAN.replace('"id"', '"ms"')))
     assert "The language file for ms is not used: the items are in id" in caplog.text
+
+
+def test_the_reproducing_command_names_each_file():
+    files = ["id.toml", written(MORE_GERMAN, "de.toml")]
+    command = evaluated(language_file=files).run.record.provenance.command
+    assert "--language-file id.toml --language-file de.toml" in command
+
+
+def test_a_model_scores_one_sentence_with_the_file(tiny_bert):
+    asked = ["Siti menelepon Dewi karena ibu[nya] sakit.", "--options", "Siti", "Dewi"]
+    own = ["--model", str(tiny_bert), "--method", "mlm", "--language-file", "id.toml", "--json"]
+    [answer] = json.loads(run("resolve", *asked, *own))["results"]
+    assert answer["flags"] == []
+    assert "ibu Siti sakit" in re.sub(r"[^\w ]", "", answer["texts"][0])
