@@ -5,11 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
 
 import harness
 from harness import HarnessError
-from harness.cli.app import app
 from harness.results.signature import benchmark_signature
 from harness.schema import Item
 from harness.variants import fill, make_variants
@@ -20,8 +18,7 @@ INDONESIAN, MORE_GERMAN = re.findall(r"```toml\n(.*?)```", GUIDE, re.DOTALL)
 
 
 @pytest.fixture(autouse=True)
-def _files(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def _files(in_scratch, monkeypatch):
     monkeypatch.delenv("HARNESS_DATA", raising=False)  # validate would compare with all of it
     Path("id.toml").write_text(INDONESIAN, "utf-8")
     Path("items.csv").write_text(ITEMS, "utf-8")
@@ -46,10 +43,14 @@ def variants(problem):
     return make_variants(Item("1", problem, 1, "g", "f"), 0)
 
 
-def run(*words):
-    result = CliRunner().invoke(app, words, catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result.stdout
+@pytest.fixture
+def run(cli):
+    def output(*words):
+        status, out, err = cli(*words)
+        assert status == 0, err
+        return out
+
+    return output
 
 
 def evaluated(task="items.csv", **options):
@@ -162,7 +163,7 @@ def test_the_signature_follows_the_content_and_no_call_sees_anothers_file():
 
 
 @pytest.mark.parametrize("place", ["mine/id.toml", "mine/languages/id.toml"])
-def test_a_task_folder_brings_its_own_file(place):
+def test_a_task_folder_brings_its_own_file(run, place):
     Path("mine/languages").mkdir(parents=True)
     for content, name in ((INDONESIAN, place), (ITEMS, "mine/items.csv"), ("", "mine/task.toml")):
         written(content, name)
@@ -176,7 +177,7 @@ def test_a_task_folder_brings_its_own_file(place):
     run("leaderboard", "build", "run", "--task", "mine", "--strict")
 
 
-def test_a_stored_run_finds_its_file_again_or_says_that_it_cannot():
+def test_a_stored_run_finds_its_file_again_or_says_that_it_cannot(run):
     evaluated(language_file="id.toml", output="run")
     sentences = harness.load_result("run").predictions(sentences=True).sentence
     assert sentences[1] == "Agus membantu Budi karena [dia] sedang kesulitan."
@@ -190,17 +191,17 @@ def test_a_stored_run_finds_its_file_again_or_says_that_it_cannot():
     )
 
 
-def test_the_leaderboard_checks_a_run_only_with_its_file():
+def test_the_leaderboard_checks_a_run_only_with_its_file(run, cli):
     evaluated(language_file="id.toml", output="run")
     build = ["leaderboard", "build", "run", "--task", "items.csv", "--strict"]
-    assert "--language-file" in str(CliRunner().invoke(app, build).exception)
+    assert "--language-file" in cli(*build).err
     run(*build, "--language-file", "id.toml")
     assert "Filed" in run(
         "leaderboard", "add", "run", "--task", "items.csv", "--language-file", "id.toml"
     )
 
 
-def test_validate_and_variants_show_what_a_file_gives():
+def test_validate_and_variants_show_what_a_file_gives(run):
     shown = run("validate", "items.csv", "--language-file", "id.toml")
     assert "ibu <Siti> sakit" in shown
     assert "Agus membantu Budi" in shown
@@ -222,9 +223,26 @@ def test_the_reproducing_command_names_each_file():
     assert "--language-file id.toml --language-file de.toml" in command
 
 
-def test_a_model_scores_one_sentence_with_the_file(tiny_bert):
+def test_a_model_scores_one_sentence_with_the_file(run, tiny_folder):
     asked = ["Siti menelepon Dewi karena ibu[nya] sakit.", "--options", "Siti", "Dewi"]
-    own = ["--model", str(tiny_bert), "--method", "mlm", "--language-file", "id.toml", "--json"]
+    own = [
+        "--model",
+        tiny_folder("bert"),
+        "--method",
+        "mlm",
+        "--language-file",
+        "id.toml",
+        "--json",
+    ]
     [answer] = json.loads(run("resolve", *asked, *own))["results"]
     assert answer["flags"] == []
     assert "ibu Siti sakit" in re.sub(r"[^\w ]", "", answer["texts"][0])
+
+
+@pytest.mark.parametrize("command", ["transfer", "heads", "finetune"])
+def test_a_command_that_trains_reads_the_file(cli, tiny_folder, command):
+    file = careless("fi", "hän", "Pekka")
+    outcome = cli(
+        command, "-m", tiny_folder("bert"), "-t", "items.csv", "-o", "out", "--language-file", file
+    )
+    assert (outcome.status, "cannot hold for fi" in outcome.err) == (2, True)
