@@ -6,6 +6,7 @@ import harness
 from harness.results.signature import signatures
 from harness.tasks import item_record
 from harness.variants import names, robust
+from harness.variants.grammars import grammar_of
 
 
 def signed(*arguments, **options):
@@ -16,8 +17,8 @@ def test_other_names_give_another_benchmark(monkeypatch):
     before = signed(methods="first")
     assert signed(methods="first") == before
 
-    def other_names(problem, people, grammar, seed, count):
-        return names.draw_names(problem, people, grammar, seed + 1, count)
+    def other_names(problem, people, grammar, seed, *rest):
+        return names.draw_names(problem, people, grammar, seed + 1, *rest)
 
     monkeypatch.setattr(robust, "draw_names", other_names)
     assert signed(methods="first")["benchmark"] != before["benchmark"]
@@ -28,7 +29,7 @@ def test_another_fill_gives_another_system_only_where_fills_are_read(tiny_folder
         return [signed(tiny_folder("bert"), methods=m)["system"] for m in ("mlm", "mas")]
 
     before = systems()
-    grammar = type(robust.grammar_of("en"))
+    grammar = type(grammar_of("en"))
     fill = grammar.fill
     monkeypatch.setattr(grammar, "fill", lambda *given: fill(*given)._replace(suffix=" too."))
     assert [one == other for one, other in zip(before, systems(), strict=True)] == [False, True]

@@ -246,3 +246,9 @@ def test_a_command_that_trains_reads_the_file(cli, tiny_folder, command):
         command, "-m", tiny_folder("bert"), "-t", "items.csv", "-o", "out", "--language-file", file
     )
     assert (outcome.status, "cannot hold for fi" in outcome.err) == (2, True)
+
+
+def test_a_study_is_signed_with_the_file(run, tiny_folder):
+    own = ["--lang", "de", "--limit", "40", "--language-file", written(MORE_GERMAN, "de.toml")]
+    shown = run("transfer", "-m", tiny_folder("bert"), "-t", "everyday", *own, "--json")
+    assert "|language:" in shown
