@@ -58,7 +58,7 @@ def compare(
     out.print()
     for each in comparisons:
         _print_differences(each, "Robust accuracy" if robust else "Accuracy")
-        _print_items(each, items)
+        _print_items(each, items, robust)
     out.print("p: exact sign-flip test by family, uncorrected for the number of rows.", style="dim")
     print_signatures({"benchmark": signature})
 
@@ -92,7 +92,7 @@ def _print_differences(comparison: "Comparison", metric: str) -> None:
     print_table(Table(header, rows, title, verdict))
 
 
-def _print_items(comparison: "Comparison", most: int) -> None:
+def _print_items(comparison: "Comparison", most: int, robust: bool) -> None:
     title = f"Items on which they differ: {len(comparison.items):,}"
     rows = []
     for item in comparison.items[:most]:
@@ -100,6 +100,8 @@ def _print_items(comparison: "Comparison", most: int) -> None:
         choices = (choice or "–" for choice in (item.choice_a, item.choice_b, item.answer))
         rows.append([item.item, item.lang, *map(str, choices), right])
     more = "For more, use --items N or --json." * (len(comparison.items) > most)
+    if robust:
+        more = f"The choices are for the item as written. `show --item` has its variants. {more}"
     if rows:
         print_table(
             Table(["item", "lang", "A chose", "B chose", "answer", "right"], rows, title, more)

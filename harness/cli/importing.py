@@ -9,7 +9,7 @@ from harness.cli.console import err
 from harness.cli.options import Json, Metadata, Output, TaskName, takes
 
 
-@takes("split", "columns", "lang")
+@takes("split", "columns", "lang", "language_file")
 def import_answers(
     file: Annotated[Path, Argument(help="lm-eval's samples, or a table with id and choice.")],
     task: TaskName,

@@ -15,6 +15,7 @@ from harness.schema import ORIGINAL
 from harness.scoring import ALL, SEEN, UNSEEN, Score
 from harness.scoring.gaps import score_gaps
 from harness.tables import Table, percent, percent_range
+from harness.variants.refusals import Reason
 
 Figures = dict[str, Callable[[Score], str]]
 
@@ -171,6 +172,8 @@ def caveats(run: Run) -> Iterator[str]:
         name for name, own in methods.items() if not (own.training or name in known)
     ]:
         yield f"Not trained: {', '.join(untrained)}."
+    if without_rules := run.record.no_variants.get(Reason.NO_LANGUAGE_FILE):
+        yield f"{without_rules:,} items have no variants, as their language needs --language-file."
     if unlabelled := len({row.item for row in run.rows if row.answer is None}):
         yield f"Items without an answer, which are not scored: {unlabelled:,}."
 

@@ -100,6 +100,9 @@ def _grammar_facts(
     among = f"{'the first ' * (preview.items < total)}{preview.items:,}"
     made = f"{lang}: {preview.with_variants:,} of {among} items have some"
     facts = [("Variants", made + counts("refused", preview.refused))]
+    for reason, example in preview.first_refused.items() if with_examples else ():
+        remedy = ". Add --language-file" * (reason == "no-language-file")
+        facts.append(("", f"{reason}: {one_line(example)}{remedy}"))
     for versions in preview.variants if with_examples else ():
         facts += [("", f"{name:<10}{one_line(text)}") for name, text in versions.items()]
     if preview.pronouns:

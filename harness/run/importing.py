@@ -36,6 +36,7 @@ def import_run(
     split: str | None = None,
     columns: Mapping[str, str] | str | None = None,
     lang: Names = (),
+    language_file: Names = (),
     metadata: Mapping[str, Any] | None = None,
     output: str | Path | None = None,
 ) -> Result:

@@ -57,17 +57,8 @@ def compare_runs(
 ) -> list[Comparison]:
     """Compare accuracy, or robust accuracy on the items that have variants."""
     ours, theirs = a.record.benchmark, b.record.benchmark
-    if (
-        not robust
-        and ours.variants
-        and theirs.variants
-        and NUMBERED_VARIANTS in (ours.variants, theirs.variants)
-    ):
-        theirs = theirs.model_copy(update={"variants": ours.variants})
-    tracks = {method.track for run in (a, b) for method in run.record.system.methods.values()}
-    if not robust and "imported" in tracks:
-        # Imported answers depend on neither, and say nothing about variants.
-        theirs = theirs.model_copy(update={"variants": ours.variants, "seed": ours.seed})
+    if not robust:
+        theirs = theirs.model_copy(update={name: getattr(ours, name) for name in _immaterial(a, b)})
     if differences := benchmark_differences(ours, theirs):
         raise HarnessError(
             f"The runs have different benchmark signatures ({'; '.join(differences)}). "
@@ -75,6 +66,14 @@ def compare_runs(
         )
     pairs = _method_pairs(a, b, methods, against)
     return [_compare(a, method_a, b, method_b, robust) for method_a, method_b in pairs]
+
+
+def _immaterial(a: Run, b: Run) -> tuple[str, ...]:
+    """The parts of the signature that say nothing of one of the runs, and so cannot differ."""
+    if any(m.track == "imported" for run in (a, b) for m in run.record.system.methods.values()):
+        return "variants", "seed", "language"
+    variants = {run.record.benchmark.variants for run in (a, b)}
+    return ("variants",) if NUMBERED_VARIANTS in variants and None not in variants else ()
 
 
 def _method_pairs(

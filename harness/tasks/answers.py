@@ -42,7 +42,8 @@ class _ChoiceColumns(Columns):
     def not_found(self, lead: str, names: Iterable[object], typed: bool = False) -> HarnessError:
         return HarnessError(
             f"{lead} id and choice, or sentence, option1, option2 and choice. It has: "
-            f"{listed(names)}. Rename them, or give the file that lm-eval's --log_samples wrote."
+            f"{listed(names)}. Rename them (--columns is for the task's file), or give the file "
+            "that lm-eval's --log_samples wrote."
         )
 
 

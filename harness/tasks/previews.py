@@ -20,12 +20,14 @@ class Preview:
     with_variants: int
     refused: dict[str, int]
     """Items with no variants, by reason."""
+    first_refused: dict[str, str]
+    """For each reason, the id and the options of one item."""
     pronouns: int
     """Items whose slot is a pronoun. A `_` is filled verbatim."""
     flagged: dict[str, int]
     """Items with a flagged fill, by flag."""
     fills: list[str]
-    """Unflagged examples, each for another pronoun, with the candidate in angle brackets."""
+    """Examples for some pronouns and for each flag, with the candidate in angle brackets."""
     variants: list[dict[str, str]]
     """Examples: an original and its variants, by their names."""
 
@@ -40,18 +42,25 @@ def previews(items: Iterable[Item]) -> dict[str, Preview]:
 def _preview(items: list[Item]) -> Preview:
     refused, flagged = Counter[str](), Counter[str]()
     fills: dict[str, str] = {}
+    first_refused: dict[str, str] = {}
+    first_flagged: dict[str, str] = {}
     variants: dict[str, dict[str, str]] = {}
     marked = [item.problem for item in items if item.problem.pronoun != BLANK]
     for problem in marked:
         both = fill(problem, 0), fill(problem, 1)
         flagged.update(sorted({flag for each in both for flag in each.flags}))
         for prefix, candidate, suffix, flags in both:
-            if not flags:
-                fills.setdefault(problem.pronoun.lower(), f"{prefix}<{candidate}>{suffix}")
+            text = f"{prefix}<{candidate}>{suffix}"
+            if flags:
+                first_flagged.setdefault(flags[0], f"{text} ({flags[0]})")
+            else:
+                fills.setdefault(problem.pronoun.lower(), text)
     for item in items:
         made, reason = make_variants(item, seed=0)
         if reason:
             refused[reason] += 1
+            options = " and ".join(candidate.text for candidate in item.problem.candidates)
+            first_refused.setdefault(reason, f"item {item.id}, with {options}")
         elif len(variants) < _SHOWN:
             shown = {each.variant: each.problem.marked_text for each in (item, *made[:2])}
             variants.setdefault(item.group, shown)
@@ -60,8 +69,9 @@ def _preview(items: list[Item]) -> Preview:
         items=len(items),
         with_variants=len(items) - refused.total(),
         refused=dict(refused.most_common()),
+        first_refused=first_refused,
         pronouns=len(marked),
         flagged=dict(flagged.most_common()),
-        fills=list(fills.values())[: 2 * _SHOWN],
+        fills=list(fills.values())[: 2 * _SHOWN] + list(first_flagged.values()),
         variants=list(variants.values()),
     )

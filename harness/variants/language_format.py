@@ -1,5 +1,6 @@
 """What a user's language file may hold, and what it may claim for its language."""
 
+import re
 import tomllib
 from collections.abc import Collection, Mapping
 from functools import cache
@@ -16,8 +17,8 @@ _GUIDE = 'See "Adding a language" in docs/variants.md.'
 
 
 def _words(value: object) -> str:
-    if not isinstance(value, str):
-        raise ValueError('write the words in one string, with spaces between: "one two"')
+    if not isinstance(value, str) or re.search("[,;，、]", value):
+        raise ValueError('write the words in one string, with only spaces between: "one two"')
     return " ".join(value.split())
 
 

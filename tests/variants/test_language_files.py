@@ -252,3 +252,21 @@ def test_a_study_is_signed_with_the_file(run, tiny_folder):
     own = ["--lang", "de", "--limit", "40", "--language-file", written(MORE_GERMAN, "de.toml")]
     shown = run("transfer", "-m", tiny_folder("bert"), "-t", "everyday", *own, "--json")
     assert "|language:" in shown
+
+
+def test_names_between_commas_are_not_taken_for_other_names(tmp_path):
+    path = tmp_path / "de.toml"
+    path.write_text('[names.given]\nfemale = "Wibke, Thekla"')
+    with pytest.raises(harness.HarnessError, match="only spaces between"):
+        harness.evaluate(task="everyday", methods="first", language_file=path)
+
+
+def test_a_missing_language_file_is_named_as_the_remedy(cli, tmp_path):
+    path = tmp_path / "items.csv"
+    path.write_text(
+        "lang,sentence,option1,option2,answer\nid,Budi dan Agus: [dia] lari.,Budi,Agus,1"
+    )
+    assert (
+        "--language-file" in cli("eval", "-t", path, "--method", "first", "-o", tmp_path / "r").out
+    )
+    assert "item 1, with Budi and Agus. Add --language-file" in cli("validate", path).out
