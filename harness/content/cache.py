@@ -24,11 +24,14 @@ class Cache:
     """The values of one producer, such as a model at one precision, in one SQLite file.
 
     `identity` is everything about the producer that can change a value; `label` is for people.
-    A cache that cannot be read or written costs time, never a result.
+    A cache that cannot be read or written costs time, never a result. One that is not `durable`
+    does not wait for the disk: it outlives a killed process, but perhaps not a power cut.
     """
 
-    def __init__(self, label: str, *identity: object, enabled: bool = True) -> None:
-        self._label = label
+    def __init__(
+        self, label: str, *identity: object, enabled: bool = True, durable: bool = True
+    ) -> None:
+        self._label, self._durable = label, durable
         self._path = _folder() / f"{digest(*identity, length=32)}.sqlite"
         self._enabled = enabled
 
@@ -52,6 +55,16 @@ class Cache:
             database.execute("INSERT OR IGNORE INTO about VALUES (?)", (self._label,))
             database.executemany("INSERT OR REPLACE INTO entry VALUES (?, ?, ?)", rows)
 
+    def delete(self, keys: Sequence[str]) -> None:
+        """The file goes with its last entry."""
+        if self._enabled and self._path.exists():
+            is_empty = False
+            with self._connection() as database:
+                database.executemany("DELETE FROM entry WHERE key = ?", zip(keys))
+                is_empty = not database.execute("SELECT 1 FROM entry LIMIT 1").fetchone()
+            if is_empty:
+                self._path.unlink(missing_ok=True)
+
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
         with closing(self._open()) as database:
@@ -64,7 +77,7 @@ class Cache:
     def _open(self) -> sqlite3.Connection:
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            return _connect(self._path)
+            return _connect(self._path, self._durable)
         except (OSError, sqlite3.Error) as error:
             self._give_up(error)
             return _connect(":memory:")
@@ -99,10 +112,10 @@ def _describe(path: Path) -> CacheFile:
     return CacheFile(path, label or "(empty)", entries, path.stat().st_size)
 
 
-def _connect(path: Path | str) -> sqlite3.Connection:
+def _connect(path: Path | str, durable: bool = True) -> sqlite3.Connection:
     # The default journal, unlike WAL, also works on the network disks that clusters have.
     database = sqlite3.connect(path, timeout=_LOCK_WAIT_SECONDS)
-    database.executescript(_SCHEMA)
+    database.executescript(_SCHEMA if durable else "PRAGMA synchronous = OFF;" + _SCHEMA)
     return database
 
 
