@@ -12,7 +12,9 @@ ORIGINAL = "original"
 SWITCH = "switch"
 RENAMES = ("rename-1", "rename-2", "rename-3")
 CONTROLS = ("no-candidates", "partial-sentence")
+OTHER_ORDER = "other-order"
 TIE = "tie"
+UNREADABLE, CUT_OFF, REFUSED = "unreadable", "cut off", "refused"
 NOT_IN_TEXT = "candidate not in the text"
 
 
@@ -53,6 +55,8 @@ class Problem:
     candidates: tuple[Candidate, Candidate]
     language_file: str | None = field(default=None, repr=False)
     """The content of the user's file for its language. It travels here, so that none is global."""
+    other_order: bool = False
+    """Asks a method that lists the candidates to list them the other way round."""
 
     @property
     def pronoun(self) -> str:
@@ -119,9 +123,18 @@ class Task:
     """Whether families hold every translation. If not, folds must not train across languages."""
 
 
+class Reply(NamedTuple):
+    """What a model wrote."""
+
+    text: str
+    thinking: str = ""
+    fault: str | None = None
+    """`CUT_OFF` or `REFUSED`, if the model did not finish it."""
+
+
 @dataclass(frozen=True, slots=True)
 class Prediction:
-    """A choice or an abstention. It is stored, so no field may quote the sentence."""
+    """A choice or an abstention. It is published, so only `reply` may quote the sentence."""
 
     choice: Choice | None
     scores: tuple[float, float] | None = None
@@ -130,6 +143,10 @@ class Prediction:
     reason: str | None = None
     """Why the method abstained, or the rule that it followed."""
     flags: tuple[str, ...] = ()
+    option_a: Choice | None = None
+    """The candidate that was listed as A, if the method lists them."""
+    reply: Reply | None = None
+    """It is stored apart from the rows, and never published."""
 
     @classmethod
     def from_scores(cls, one: float, two: float, flags: tuple[str, ...] = ()) -> Self:

@@ -7,10 +7,10 @@ from typing import Annotated, Any
 from typer import Option
 
 from harness.cli.console import err
-from harness.cli.options import ITEMS, RUNTIME, SOLVER, TRAINING, ByTag, Json, Metadata, takes
+from harness.cli.options import CHAT, ITEMS, RUNTIME, SOLVER, TRAINING, ByTag, Json, Metadata, takes
 
 
-@takes(*ITEMS, *TRAINING, "shots", "probe", *SOLVER, *RUNTIME, "server")
+@takes(*ITEMS, *TRAINING, "shots", "probe", *CHAT, *SOLVER, *RUNTIME, "server")
 def evaluate(
     model: Annotated[
         str | None,

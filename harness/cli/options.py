@@ -32,6 +32,7 @@ LanguageFile = Annotated[
 
 ITEMS = ("split", "columns", "lang", "limit", "seed", "language_file")
 TRAINING = ("train_lang", "train_task", "train_limit")
+CHAT = ("prompt", "max_tokens", "temperature", "thinking", "extra")
 SOLVER = ("parser", "kb")
 RUNTIME = ("dtype", "device", "batch_size", "cache", "trust_remote_code")
 
@@ -43,6 +44,7 @@ def _option(
 
 
 _TRAIN, _RUN, _KB = "Training", "Running the model", "The solver"
+_CHAT = "Asking a chat model"
 _TEXT, _NUMBER = str | None, int | None
 _SHARED = {
     "split": (Split, None),
@@ -56,6 +58,15 @@ _SHARED = {
     "train_limit": _option(_TRAIN, _NUMBER, None, "Most items to train on.", least=1),
     "shots": _option(_TRAIN, int, 0, "Solved examples to put before each problem.", least=0),
     "probe": _option(_TRAIN, _TEXT, None, "Apply a saved probe, by published name or file."),
+    "prompt": _option(_CHAT, _TEXT, None, "A file with {sentence}, {option_a} and {option_b}."),
+    "max_tokens": _option(
+        _CHAT, _NUMBER, None, "Longest reply: 1024, or 8192 with thinking.", least=1
+    ),
+    "temperature": _option(_CHAT, float, 0.0, "0 takes the likeliest token.", least=0),
+    "thinking": _option(_CHAT, _TEXT, None, "on, off, or an effort such as low or high."),
+    "extra": _option(
+        _CHAT, list[str] | None, None, "A request field, such as top_p=0.9. May be repeated."
+    ),
     "parser": _option(_KB, str, "stanza", "stanza, a spaCy model or a CoNLL-U file."),
     "kb": _option(_KB, _TEXT, None, "Domains by name or folder. By default, all."),
     "dtype": _option(_RUN, str, "auto", "auto, float32, bfloat16 or float16."),

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from harness.cli.console import out, print_json, print_signatures, print_table
 from harness.cli.score_tables import (
     ACCURACY,
+    ORDERS,
     ROBUSTNESS,
     caveats,
     print_controls,
@@ -94,6 +95,8 @@ def _further_columns(
             f"right under every change of names, of {shape.n_robust:,} items; {floor}",
         ),
         "r.pair": (ROBUSTNESS["pair"], f"both twins robust, of {shape.n_robust_pairs:,} pairs"),
+        "both": (ORDERS["both"], "right in both orders of the options"),
+        "A": (ORDERS["A"], "the share of answers that were A"),
         "coverage": (low_coverage, "the share answered; an abstention counts as wrong"),
         "seen": (accuracy_in(SEEN), "items met in training, or their twins; in no other column"),
     }

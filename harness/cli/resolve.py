@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from harness.cli.console import out, print_json
-from harness.cli.options import RUNTIME, SOLVER, Facts, Json, takes
-from harness.schema import Problem
+from harness.cli.options import CHAT, RUNTIME, SOLVER, Facts, Json, takes
+from harness.schema import OTHER_ORDER, Problem
 
 if TYPE_CHECKING:
     from harness.results.format import Row
     from harness.run.inspection import Answer
 
 
-@takes("language_file", "probe", *SOLVER, *RUNTIME, "server")
+@takes("language_file", "probe", *CHAT, *SOLVER, *RUNTIME, "server")
 def resolve(
     sentence: Annotated[str, Argument(help="With the pronoun in square brackets, or a _.")],
     candidates: Annotated[tuple[str, str], Option("--options", help="The two candidates.")],
@@ -44,26 +44,33 @@ def resolve(
     if json:
         print_json({"results": list(map(_as_json, answers))})
     for answer in () if json else answers:
+        if answer.row.variant == OTHER_ORDER:
+            out.print("\nWith the options in the other order:")
         print_answer(answer)
 
 
 def _as_json(answer: "Answer") -> dict[str, Any]:
-    row, problem, texts, lines = answer
-    fields = ("method", "by", "choice", "scores", "reason", "flags", "seen")
+    row, problem, texts, lines, reply = answer
+    fields = ("method", "by", "choice", "scores", "reason", "flags", "seen", "variant", "option_a")
     own = {name: getattr(row, name) for name in fields}
+    own |= {"reply": reply and reply._asdict()}
     return own | {"referent": _referent(row, problem), "texts": texts, "explanation": lines}
 
 
 def print_answer(found: "Answer") -> None:
     """One method's answer, with what stands behind it."""
-    row, problem, texts, lines = found
+    row, problem, texts, lines, reply = found
     choice = _referent(row, problem) or f"option {row.choice}"
     verdict = "" if row.answer is None else " (right)" if row.choice == row.answer else " (wrong)"
     by = "" if row.by == row.method else f", by {row.by}"
     answer = choice + verdict if row.choice else f"abstains ({row.reason})"
     out.print(f"{row.method}{by}: {answer}", style="bold")
     for text in texts:
-        out.print(f"  scored: {text}".replace("\n", "\n          "), soft_wrap=True)
+        _print_text("asked" if row.option_a else "scored", text)
+    if reply:
+        if reply.thinking:
+            _print_text("thinking", reply.thinking)
+        _print_text("reply", reply.text)
     if row.scores:
         names = [option.text for option in problem.candidates] if problem else ["1", "2"]
         out.print("  scores: " + ", ".join(map("{} {:.3f}".format, names, row.scores)))
@@ -71,6 +78,11 @@ def print_answer(found: "Answer") -> None:
         out.print(f"  flags: {', '.join(notes)}")
     for line in lines:
         out.print(f"  {line}")
+
+
+def _print_text(label: str, text: str) -> None:
+    lead = f"  {label}: "
+    out.print(lead + text.replace("\n", "\n" + " " * len(lead)), soft_wrap=True)
 
 
 def _referent(row: "Row", problem: Problem | None) -> str | None:

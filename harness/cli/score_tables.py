@@ -11,7 +11,7 @@ from harness.results.signature import (
     describe_training,
     signatures,
 )
-from harness.schema import ORIGINAL
+from harness.schema import CUT_OFF, ORIGINAL, REFUSED, UNREADABLE
 from harness.scoring import ALL, SEEN, UNSEEN, Score
 from harness.scoring.gaps import score_gaps
 from harness.tables import Table, percent, percent_range
@@ -41,6 +41,13 @@ ROBUSTNESS: Figures = {
     "consist.": lambda score: percent(score.consistency),
     "coin": lambda score: percent(score.coin_floor),
     "first": lambda score: percent(score.first_floor),
+}
+ORDERS: Figures = {
+    "accuracy": ACCURACY["accuracy"],
+    "both": lambda score: percent(score.both_orders_accuracy),
+    "A": lambda score: percent(score.a_share),
+    "unreadable": lambda score: f"{score.unreadable:,}",
+    "cut off": lambda score: f"{score.cut_off:,}",
 }
 _CONTROLS: Figures = {
     "full": lambda score: percent(score.accuracy),
@@ -72,6 +79,12 @@ def print_scores(run: Run, scores: Sequence[Score]) -> None:
         "robust: right in the original and in every variant. pair: both twins are. consist.: the "
         "choice follows a switch. coin, first: the robust accuracy of guessing, and of taking the "
         "first name.",
+    )
+    _print_figures(
+        "The order of the options",
+        [score for score in scores if score.both_orders_accuracy is not None],
+        ORDERS,
+        "both: right in both orders; guessing gets 25. A: the share of answers that were A.",
     )
     print_gaps(run)
     print_controls(scores)
@@ -173,6 +186,23 @@ def caveats(run: Run) -> Iterator[str]:
         yield f"Not trained: {', '.join(untrained)}."
     if unlabelled := len({row.item for row in run.rows if row.answer is None}):
         yield f"Items without an answer, which are not scored: {unlabelled:,}."
+    yield from _reply_notes(run)
+
+
+def _reply_notes(run: Run) -> Iterator[str]:
+    lost = [r for r in run.rows if r.reason in (UNREADABLE, CUT_OFF, REFUSED) and not r.choice]
+    for method in dict.fromkeys(row.method for row in lost):
+        own = [row for row in lost if row.method == method]
+        as_written = Counter(str(row.reason) for row in own if row.variant == ORIGINAL)
+        elsewhere = len(own) - as_written.total()
+        counts = [_counts(as_written)] * bool(as_written)
+        counts += [f"{elsewhere:,} in variants or the other order"] * bool(elsewhere)
+        yield f"No answer from {method}: {'; '.join(counts)}. See one with --item {own[0].item}."
+    if refused := list(dict.fromkeys(row.item for row in lost if row.reason == REFUSED)):
+        more = " and more" * (len(refused) > _MOST_COUNTS)
+        yield f"Refused: item {', '.join(refused[:_MOST_COUNTS])}{more}."
+    if tokens := run.record.provenance.tokens:
+        yield f"Tokens used: {tokens.get('prompt', 0):,} in, {tokens.get('completion', 0):,} out."
 
 
 def _pool_notes(scores: Sequence[Score]) -> Iterator[str]:

@@ -68,7 +68,8 @@ def show(
     else:
         rows = inspection.item_rows(stored, item)
     if json:
-        print_json({"predictions": [asdict(row) for row in rows]})
+        replies = {key: {"reply": reply._asdict()} for key, reply in stored.replies.items()}
+        print_json({"predictions": [asdict(row) | replies.get(row.key, {}) for row in rows]})
     elif item is None:
         _print_errors(rows, task_of(stored, task, language_file))
     else:

@@ -17,7 +17,11 @@ def table(
         str | None, Option(help="Columns: lang (the default for one task) or task.")
     ] = None,
     metric: Annotated[
-        str, Option(help="accuracy, pair_accuracy, robust_accuracy or robust_pair_accuracy.")
+        str,
+        Option(
+            help="accuracy, pair_accuracy, robust_accuracy, robust_pair_accuracy or "
+            "both_orders_accuracy."
+        ),
     ] = "accuracy",
     method: Annotated[str | None, Option(help="Only these methods.")] = None,
     baseline: Annotated[

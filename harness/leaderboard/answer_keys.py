@@ -1,7 +1,7 @@
 """What a complete run must contain, according to the task itself."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,7 @@ from harness.results.format import (
     variants_hash,
 )
 from harness.results.signature import benchmark_signature
-from harness.schema import CONTROLS, ORIGINAL, Item, Task
+from harness.schema import CONTROLS, ORIGINAL, OTHER_ORDER, Item, Task
 from harness.tasks import list_tasks, load_task, parse_columns
 from harness.tasks.language_files import language_digest, read_language_files, task_with
 from harness.tasks.registry import REGISTERED, is_registered_source
@@ -130,9 +130,27 @@ def key_digests(key: AnswerKey) -> dict[str, str]:
 
 
 def questions(columns: Columns) -> list[Question]:
-    """What one method's rows were asked. Control inputs are optional, so they are left out."""
-    asked = columns["variant"].map(lambda variant: variant not in CONTROLS)
-    return list(zip(*(columns[name].array()[asked].tolist() for name in QUESTION), strict=True))
+    """What one method's rows were asked. Not every run has control inputs or the other order."""
+    return _fields(columns, QUESTION, lambda variant: variant not in (*CONTROLS, OTHER_ORDER))
+
+
+def order_faults(columns: Columns) -> list[str]:
+    """A method that lists the options must have been asked each item the other way round too."""
+    lists = columns["option_a"].map(bool) | columns["variant"].equals(OTHER_ORDER)
+    if not lists.any():
+        return []
+    written, other = (
+        _fields(columns, (*QUESTION, "option_a"), name.__eq__) for name in (ORIGINAL, OTHER_ORDER)
+    )
+    key = frozenset((item, OTHER_ORDER, *rest, a and 3 - a) for item, _, *rest, a in written)
+    return faults(other, key)
+
+
+def _fields(
+    columns: Columns, names: Sequence[str], wanted: Callable[[str], object]
+) -> list[Question]:
+    kept = columns["variant"].map(wanted)
+    return list(zip(*(columns[name].array()[kept].tolist() for name in names), strict=True))
 
 
 def faults(asked: Sequence[Question], key: AnswerKey) -> list[str]:

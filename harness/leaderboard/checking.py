@@ -12,6 +12,7 @@ from harness.leaderboard.answer_keys import (
     AnswerKeys,
     faults,
     key_digests,
+    order_faults,
     questions,
 )
 from harness.leaderboard.entries import Entry, make_entry
@@ -112,7 +113,8 @@ def _first_fault(by_method: dict[str, Columns], key: AnswerKey) -> str | None:
     for method, columns in by_method.items():
         # A run's methods are asked the same questions in the same order, so one check serves all.
         layout = [columns[name].codes.tobytes() for name in QUESTION]
-        if layout != sound and (found := faults(questions(columns), key)):
+        found = faults(questions(columns), key) if layout != sound else []
+        if found := found or order_faults(columns):
             return f"{method} has {' and '.join(found)}"
         sound = layout
     return None

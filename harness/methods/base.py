@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
 
@@ -11,6 +11,8 @@ from pydantic import JsonValue
 from harness.errors import HarnessError
 from harness.methods.catalogue import methods_for
 from harness.methods.probe_files import SavedProbe
+from harness.methods.prompts import OwnPrompt
+from harness.models.conversation import Decoding
 from harness.models.model import Model
 from harness.models.queries import Kind
 from harness.reasoning import Solver
@@ -50,6 +52,8 @@ class Context:
     cache: bool = True
     probes: tuple[SavedProbe, ...] = ()
     """Each stands in for the training of the method that it was saved from."""
+    prompt: OwnPrompt | None = None
+    decoding: Decoding = field(default_factory=Decoding)
 
     @cached_property
     def solver(self) -> Solver:
@@ -73,6 +77,21 @@ class Context:
             )
         return self.model
 
+    def scoring_model(self, method: str, kind: Kind) -> Model:
+        """The model, if it also gives the likelihood of a text."""
+        model = self.model_for(method, kind, likelihoods=True)
+        if not model.gives_likelihoods:
+            raise WrongModel(
+                f"The server returned no log-probabilities for a prompt, which {method!r} needs. "
+                "Check the address and --model, or use --method generate."
+            )
+        return model
+
+    def chat_model(self, method: str) -> Model:
+        """The model, if it can write."""
+        has_decoder = self.model is not None and self.model.identity.kind == "encoder-decoder"
+        return self.model_for(method, "encoder-decoder" if has_decoder else "causal", True)
+
 
 class Method(ABC):
     """A way to resolve problems. `fit` returns a new object and leaves the method as it was."""
@@ -84,6 +103,8 @@ class Method(ABC):
     """The fewest training items with which `fit` makes sense."""
     fills_slot: bool = False
     """Whether it reads `harness.variants.fill`, whose results then enter the signature."""
+    depends_on_order: bool = False
+    """Whether it lists the candidates. Each item is then asked again, with `other_order` set."""
 
     @abstractmethod
     def fit(self, train: Sequence[Item]) -> Predictor: ...

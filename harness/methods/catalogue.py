@@ -16,6 +16,8 @@ SUMMARIES: dict[str, tuple[Kind | None, str]] = {
     "suffix-lm-eval": ("causal", "suffix under lm-eval's exact protocol"),
     "sentence": ("causal", "log-probability of the whole sentence"),
     "span-fill": ("encoder-decoder", "mean log-probability of the candidate as the missing span"),
+    "choice": ("causal", "the likelier letter of a two-way question; also encoder-decoders"),
+    "generate": ("causal", "the same question, answered in text; also any chat API"),
     "kb": (None, "rules on a dependency parse, solved by clingo; English only"),
     "first": (None, "control: the candidate mentioned first"),
     "nearest": (None, "control: the candidate nearest to the pronoun"),
@@ -25,8 +27,10 @@ DEFAULTS = {
     "causal": ("suffix",),
     "encoder-decoder": ("span-fill",),
 }
+CHAT_METHODS = ("choice", "generate")
 PLUGIN_GROUP = "wino_harness.methods"
 
 
 def methods_for(kind: str | None) -> list[str]:
-    return [name for name, (needs, _) in SUMMARIES.items() if needs == kind]
+    own = [name for name, (needs, _) in SUMMARIES.items() if needs == kind]
+    return own + list(CHAT_METHODS) * (kind == "encoder-decoder")

@@ -18,6 +18,11 @@ NOTHING_FOLLOWS = "nothing-after-slot"
 _BETWEEN_EXAMPLES = "\n\n"
 
 
+def draw_examples(train: Sequence[Item], shots: int, seed: int) -> list[Item]:
+    solved = (item for item in train if item.answer)
+    return sorted(solved, key=lambda item: digest(seed, fingerprint(item.problem)))[:shots]
+
+
 class Sentence(Likelihood):
     """The log-probability of the whole sentence."""
 
@@ -43,8 +48,8 @@ class Sentence(Likelihood):
 
     def fit(self, train: Sequence[Item]) -> Self:
         """Draws the examples, which every problem and both its options then share."""
-        drawn = sorted(train, key=lambda item: digest(self._seed, fingerprint(item.problem)))
-        solved = [(item.problem, item.answer - 1) for item in drawn if item.answer][: self._shots]
+        drawn = draw_examples(train, self._shots, self._seed)
+        solved = [(item.problem, int(item.answer == 2)) for item in drawn]
         fitted = copy.copy(self)
         fitted._examples = "".join(
             "".join(self.parts(*example)[:2]) + _BETWEEN_EXAMPLES for example in solved

@@ -67,6 +67,7 @@ class Ensemble(Method):
         self._solver, self._fallback, self._fallback_name = solver, fallback, fallback_name
         self.model, self.fills_slot = fallback.model, fallback.fills_slot
         self.needs_training, self.min_training = fallback.needs_training, fallback.min_training
+        self.depends_on_order = fallback.depends_on_order
 
     def can_train_on(self, problem: Problem) -> bool:
         return self._fallback.can_train_on(problem)

@@ -7,8 +7,9 @@ from typing import Any
 
 from harness.errors import HarnessError, unknown
 from harness.methods.base import Context, Method, WrongModel
-from harness.methods.catalogue import PLUGIN_GROUP, SUMMARIES
+from harness.methods.catalogue import CHAT_METHODS, PLUGIN_GROUP, SUMMARIES
 from harness.methods.causal import LmEvalSuffix, Sentence, Suffix
+from harness.methods.chat import Generate, LetterChoice
 from harness.methods.controls import First, Nearest
 from harness.methods.knowledge import Ensemble, Knowledge
 from harness.methods.likelihood import CandidateLikelihood, PseudoLikelihood
@@ -31,6 +32,8 @@ _BUILDERS: dict[str, Callable[[Any, Context], Method]] = {
     "suffix": lambda model, context: Suffix(model, context.shots, context.seed),
     "suffix-lm-eval": lambda model, context: LmEvalSuffix(model, context.shots, context.seed),
     "sentence": lambda model, context: Sentence(model, context.shots, context.seed),
+    "choice": LetterChoice,
+    "generate": Generate,
     "kb": lambda _, context: Knowledge(context.solver),
     "first": lambda *_: First(),
     "nearest": lambda *_: Nearest(),
@@ -63,8 +66,10 @@ def build_method(name: str, context: Context) -> Method:
     if name not in _BUILDERS:
         factory: Factory = _registered.get(name) or entry_points(group=PLUGIN_GROUP)[name].load()
         return factory(context)
-    if kind := SUMMARIES[name][0]:
-        context.model_for(name, kind, likelihoods=name != "mas-vote")
+    if name in CHAT_METHODS:
+        context.chat_model(name)
+    elif kind := SUMMARIES[name][0]:
+        (context.model_for if name == "mas-vote" else context.scoring_model)(name, kind)
     return _BUILDERS[name](context.model, context)
 
 

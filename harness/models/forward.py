@@ -129,6 +129,14 @@ def check_causal(module: Any, ordinary: Sequence[int]) -> None:
         )
 
 
+def check_finite(values: Floats) -> None:
+    if not np.isfinite(values).all():
+        raise HarnessError(
+            "The model gave NaN or infinite values, which are never scored. "
+            "Try --dtype float32; if that is the type in use, the weights are broken."
+        )
+
+
 def _rows(reads: Sequence[AttentionRead] | Sequence[TokenRead]) -> dict[Input, int]:
     return {key: row for row, key in enumerate(dict.fromkeys(read.input for read in reads))}
 

@@ -11,11 +11,17 @@ import torch
 from harness.errors import HarnessError
 from harness.models.batching import Batcher, Read
 from harness.models.foreign import is_altered
-from harness.models.forward import check_causal, input_device, read_attention, read_log_probs
+from harness.models.forward import (
+    check_causal,
+    check_finite,
+    input_device,
+    read_attention,
+    read_log_probs,
+)
 from harness.models.matmul import fastest_linear
 from harness.models.packing import can_pack, first_position
 from harness.models.queries import AttentionQuery, Facts, Floats, Kind, ScoreQuery, TokenScores
-from harness.models.tokenising import Tokeniser, check_ids
+from harness.models.tokenising import Tokeniser, TokenRead, check_ids
 
 # On a CPU, matrix products reach their peak by this size, and a killed run loses one batch.
 _CPU_TOKENS = 1024
@@ -36,25 +42,25 @@ class LocalBackend:
     ) -> None:
         """`load` gives the module and whether it has a trained head. It is called once, late."""
         self._causal = kind == "causal"
-        self._config, self._tokenizer, self._load = config, tokenizer, load
-        self._batch_size = batch_size
+        self.config, self.tokenizer, self._load = config, tokenizer, load
+        self.batch_size = batch_size
         self._tokeniser = Tokeniser(
             tokenizer, self._max_tokens(), getattr(config, "decoder_start_token_id", None)
         )
         self.device: str | None = None
 
     def facts(self) -> Facts:
-        config, start = self._config.get_text_config(), self._tokeniser.start
+        config, start = self.config.get_text_config(), self._tokeniser.start
         return Facts(
             layers=getattr(config, "num_hidden_layers", 0),
             heads=getattr(config, "num_attention_heads", 0),
             max_tokens=self._max_tokens(),
-            mask_token=self._tokenizer.mask_token,
-            start_token=self._tokenizer.decode(list(start)) if self._causal else None,
+            mask_token=self.tokenizer.mask_token,
+            start_token=self.tokenizer.decode(list(start)) if self._causal else None,
         )
 
     def count_tokens(self, texts: Sequence[str]) -> list[int]:
-        return [len(ids) for ids in self._tokenizer(list(texts), verbose=False)["input_ids"]]
+        return [len(ids) for ids in self.tokenizer(list(texts), verbose=False)["input_ids"]]
 
     def attention(
         self, queries: Sequence[AttentionQuery], depth: int
@@ -68,21 +74,10 @@ class LocalBackend:
 
     def log_probs(self, queries: Sequence[ScoreQuery]) -> Iterator[dict[int, TokenScores]]:
         plans = self._tokeniser.scores(queries)
-        module, has_head = self._loaded
-        if not has_head:
-            raise HarnessError(
-                "This checkpoint has no trained language-model head, so its likelihoods would be "
-                "noise. On an encoder, use the attention methods: probe, probe-top5, mas, mas-top5."
-            )
-        narrow = not is_altered(module)
-        batches = self._run(
-            [plan.reads for plan in plans],
-            lambda reads, packed: read_log_probs(module, reads, self._causal, packed, narrow),
-        )
-        for finished in batches:
+        for finished in self.read([plan.reads for plan in plans]):
             yield {
                 job: TokenScores(
-                    self._tokenizer.convert_ids_to_tokens(
+                    self.tokenizer.convert_ids_to_tokens(
                         [target for read in plans[job].reads for target in read.targets]
                     ),
                     np.concatenate(values).tolist(),
@@ -91,22 +86,41 @@ class LocalBackend:
                 for job, values in finished.items()
             }
 
+    def read(self, jobs: Sequence[Sequence[TokenRead]]) -> Iterator[dict[int, list[Floats]]]:
+        """The log-probabilities of each job's reads."""
+        module = self.language_model
+        narrow = not is_altered(module)
+        return self._run(
+            jobs, lambda reads, packed: read_log_probs(module, reads, self._causal, packed, narrow)
+        )
+
+    @property
+    def language_model(self) -> Any:
+        module, has_head = self._loaded
+        if not has_head:
+            raise HarnessError(
+                "This checkpoint has no trained language-model head, so its likelihoods would be "
+                "noise. On an encoder, use the attention methods: probe, probe-top5, mas, mas-top5."
+            )
+        return module
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        with _evaluating(self._loaded[0]), self._linear:
+            yield
+
     def _run(
         self, jobs: Sequence[Sequence[Read]], forward: Callable[[list[Read], bool], list[Floats]]
     ) -> Iterator[dict[int, list[Floats]]]:
         module = self._loaded[0]
         longest = max(len(read.input.ids) for reads in jobs for read in reads)
-        check_ids((read for reads in jobs for read in reads), self._tokenizer, module)
+        check_ids((read for reads in jobs for read in reads), self.tokenizer, module)
         packed = can_pack(module, self._causal, longest) and not is_altered(module)
 
         def checked(reads: list[Read]) -> list[Floats]:
-            with _evaluating(module), self._linear:
+            with self.running():
                 values = forward(reads, packed)
-            if not np.isfinite(np.concatenate(values)).all():
-                raise HarnessError(
-                    "The model gave NaN or infinite values, which are never scored. "
-                    "Try --dtype float32; if that is the type in use, the weights are broken."
-                )
+            check_finite(np.concatenate(values))
             return values
 
         return self._batcher.run(jobs, checked, packed, self._causal)
@@ -118,7 +132,7 @@ class LocalBackend:
         self.device = torch.cuda.get_device_name(device) if device.type == "cuda" else device.type
         # Image-text models and the like are causal by no promise of their class.
         if self._causal and has_head and not type(module).__name__.endswith(_SURELY_CAUSAL):
-            ordinary = self._tokenizer.encode("a b c d", add_special_tokens=False)
+            ordinary = self.tokenizer.encode("a b c d", add_special_tokens=False)
             with _evaluating(module):
                 check_causal(module, ordinary)
         return module, has_head
@@ -134,13 +148,13 @@ class LocalBackend:
         # Once it has freed a block this large, glibc keeps smaller ones for reuse. Otherwise every
         # layer's activations go back to the system and are faulted in again, at a cost of 6%.
         torch.empty(_LARGEST_REUSED_BLOCK, dtype=torch.uint8)
-        return Batcher(_CPU_TOKENS if on_cpu else _ACCELERATOR_TOKENS, self._batch_size)
+        return Batcher(_CPU_TOKENS if on_cpu else _ACCELERATOR_TOKENS, self.batch_size)
 
     def _max_tokens(self) -> int | None:
-        positions = getattr(self._config.get_text_config(), "max_position_embeddings", None)
-        limit = self._tokenizer.model_max_length
+        positions = getattr(self.config.get_text_config(), "max_position_embeddings", None)
+        limit = self.tokenizer.model_max_length
         if positions and positions > 0:
-            limit = min(limit, positions - first_position(self._config))
+            limit = min(limit, positions - first_position(self.config))
         return int(limit) if limit < _NO_STATED_LIMIT else None
 
 

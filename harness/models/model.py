@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import numpy as np
 
@@ -26,7 +26,16 @@ from harness.models.queries import (
 )
 from harness.models.tokenising import too_long
 
-Query = TypeVar("Query", AttentionQuery, ScoreQuery)
+if TYPE_CHECKING:
+    from harness.models.server import ServerBackend
+
+
+class HasText(Protocol):
+    @property
+    def text(self) -> str: ...
+
+
+Query = TypeVar("Query", bound=HasText)
 
 # The modules whose code can change a cached value. Their source is part of the cache's key.
 COMPUTING_MODULES = (
@@ -48,6 +57,8 @@ COMPUTING_MODULES = (
 # Queries are tokenised this many at a time, which bounds the memory of a large task.
 _WINDOW = 20_000
 _ROOM_FOR_SPECIAL_TOKENS = 8
+SERVED = "server"
+"""The revision of a model on a server, which tells none."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +74,10 @@ class Identity:
     training: Declaration | None = None
     base: str | None = None
     """The name of the model under the adapter, if there is an adapter."""
+
+    @property
+    def is_served(self) -> bool:
+        return self.revision == SERVED
 
 
 class Backend(Protocol):
@@ -90,8 +105,9 @@ class Model:
         open_backend: Callable[[], Backend],
         cache: bool = True,
         progress: bool = False,
+        server: "ServerBackend | None" = None,
     ) -> None:
-        self.identity = identity
+        self.identity, self.server = identity, server
         self._open_backend = open_backend
         self._progress = progress
         self._known: dict[tuple[Any, object], bytes] = {}
@@ -108,12 +124,22 @@ class Model:
 
     @cached_property
     def facts(self) -> Facts:
-        return Facts(*self._small_value("facts", lambda: self._backend.facts()))
+        return Facts(*self._small_value("facts", lambda: self.backend.facts()))
 
     @property
     def device(self) -> str | None:
         """Where the model ran; None if every value came from the cache."""
-        return self._backend.device if "_backend" in vars(self) else None
+        return self.backend.device if "backend" in vars(self) else None
+
+    @property
+    def gives_likelihoods(self) -> bool:
+        """False for a server that scores no prompts. Finding that out takes a request or two."""
+        return self.server is None or self.server.prompts_per_request > 0
+
+    def finish(self) -> None:
+        """Ends a run whose result is safe: a server's answers were kept only to resume it."""
+        if self.server:
+            self.server.client.finish()
 
     def check_lengths(self, texts: Iterable[str]) -> None:
         """Refuse a text past the model's length, before any is run."""
@@ -122,7 +148,7 @@ class Model:
         # A token takes at least a byte, which clears nearly every text without a tokenizer.
         long = sorted({t for t in texts if len(t.encode()) + _ROOM_FOR_SPECIAL_TOKENS > limit})
         if long:
-            counts = self._small_value(digest(long), lambda: self._backend.count_tokens(long))
+            counts = self._small_value(digest(long), lambda: self.backend.count_tokens(long))
             for text, count in zip(long, counts, strict=True):
                 if count > limit:
                     raise UnusableText(text, too_long(count, limit))
@@ -135,13 +161,13 @@ class Model:
         depth = depth or layers
 
         def compute(missing: Sequence[AttentionQuery]) -> Iterator[dict[int, bytes]]:
-            for batch in self._backend.attention(missing, depth):
+            for batch in self.backend.attention(missing, depth):
                 yield {place: values.tobytes() for place, values in batch.items()}
 
         # The candidates go in text order, so that the order of the options changes nothing.
         ordered = [query._replace(candidates=_in_order(query)) for query in queries]
         # A pass through all the layers also answers a query for fewer.
-        stored = self._answers("Attention", ordered, compute, settings=(depth, layers))
+        stored = self.answers("Attention", ordered, compute, settings=(depth, layers))
         shape = (2, 2, 2, -1, self.facts.heads)
         arrays = (np.frombuffer(raw, np.float32).reshape(shape)[..., :depth, :] for raw in stored)
         return [
@@ -151,17 +177,17 @@ class Model:
 
     def log_probs(self, queries: Sequence[ScoreQuery]) -> list[TokenScores]:
         def compute(missing: Sequence[ScoreQuery]) -> Iterator[dict[int, bytes]]:
-            for batch in self._backend.log_probs(missing):
+            for batch in self.backend.log_probs(missing):
                 yield {place: json.dumps(scores).encode() for place, scores in batch.items()}
 
-        stored = self._answers("Likelihoods", queries, compute, settings=(None,))
+        stored = self.answers("Likelihoods", queries, compute, settings=(None,))
         return [TokenScores(*json.loads(raw)) for raw in stored]
 
     @cached_property
-    def _backend(self) -> Backend:
+    def backend(self) -> Backend:
         return self._open_backend()
 
-    def _answers(
+    def answers(
         self,
         label: str,
         queries: Sequence[Query],
@@ -201,7 +227,7 @@ class Model:
         found: dict[Query, bytes] = {}
         # Time follows bytes far more closely than it follows the count of sentences.
         total = sum(len(query.text.encode()) for query in queries)
-        with progress_bar(label, total, self._progress) as advance:
+        with progress_bar(label, total, self._progress, self._spending) as advance:
             for start in range(0, len(queries), _WINDOW):
                 window = queries[start : start + _WINDOW]
                 for batch in compute(window):
@@ -211,6 +237,9 @@ class Model:
                     advance(sum(len(query.text.encode()) for query in done))
         return found
 
+    def _spending(self) -> str:
+        return self.server.client.spending if self.server else ""
+
     def _small_value(self, key: str, compute: Callable[[], object]) -> Any:
         if not (stored := self._cache.read([key])):
             stored = {key: json.dumps(compute()).encode()}
@@ -218,7 +247,7 @@ class Model:
         return json.loads(stored[key])
 
 
-def _key(query: AttentionQuery | ScoreQuery, setting: object) -> str:
+def _key(query: HasText, setting: object) -> str:
     return digest(query, setting, length=32)
 
 

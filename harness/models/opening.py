@@ -9,7 +9,7 @@ from harness.errors import HarnessError, unknown
 from harness.models.adapters import active_adapters, check_adapter
 from harness.models.declaration import declared_training
 from harness.models.kinds import may_have_head, model_kind
-from harness.models.model import Backend, Identity, Model
+from harness.models.model import SERVED, Backend, Identity, Model
 from harness.models.source import Source
 
 DTYPES = ("auto", "float32", "bfloat16", "float16")
@@ -137,9 +137,10 @@ def _unwrapped(module: Any) -> Any:
 
 
 def _from_server(name: str, url: str, runtime: Runtime) -> Model:
+    from harness.models.client import Client
     from harness.models.server import ServerBackend
 
-    backend = ServerBackend(url, name, runtime.batch_size)
-    identity = Identity(name, "server", "causal", dtype=None)
+    backend = ServerBackend(Client(url, name, runtime.batch_size, resumable=runtime.cache))
+    identity = Identity(name, SERVED, "causal", dtype=None)
     # Nothing tells when a server's weights change, so its answers are never cached.
-    return Model(identity, lambda: backend, cache=False, progress=runtime.progress)
+    return Model(identity, lambda: backend, cache=False, progress=runtime.progress, server=backend)

@@ -124,7 +124,7 @@ class Tokeniser:
             )
         ids = start + tokens.ids[: positions[-1] + 1]
         self._check_length(tokens.text, len(ids) - 1)
-        read = _continuation(ids, len(start) + positions[0])
+        read = continuation(ids, len(start) + positions[0])
         return ScorePlan([read], _edge_flags(tokens, positions, span))
 
     def _span_fill(self, tokens: _Tokens, span: Span) -> ScorePlan:
@@ -135,7 +135,7 @@ class Tokeniser:
         first, end = positions[0], positions[-1] + 1
         first -= first > 0 and tokens.ids[first - 1] in self._spaces
         source = (*tokens.ids[:first], sentinel, *tokens.ids[end:], self._tokenizer.eos_token_id)
-        read = _continuation((self._decoder_start, sentinel, *tokens.ids[first:end]), 2)
+        read = continuation((self._decoder_start, sentinel, *tokens.ids[first:end]), 2)
         read = read._replace(input=Input(read.input.ids, source))
         return ScorePlan([read], _edge_flags(tokens, positions, span))
 
@@ -221,7 +221,7 @@ def _overlapping(tokens: _Tokens, span: Span) -> Ids:
     return tuple(positions)
 
 
-def _continuation(ids: Ids, first: int) -> TokenRead:
+def continuation(ids: Ids, first: int) -> TokenRead:
     """Reads `ids[first:]`, each from the position before it. The last token is never fed."""
     return TokenRead(Input(ids[:-1]), tuple(range(first - 1, len(ids) - 1)), ids[first:])
 

@@ -28,9 +28,10 @@ METRICS = {
     "pair_accuracy": "Pair accuracy",
     "robust_accuracy": "Robust accuracy",
     "robust_pair_accuracy": "Robust pair accuracy",
+    "both_orders_accuracy": "Accuracy in both orders",
 }
 _INTERVALS = {"accuracy": "ci95", "robust_accuracy": "robust_ci95"}
-_COUNTS = dict(zip(METRICS, ("n", "n_pairs", "n_robust", "n_robust_pairs"), strict=True))
+_COUNTS = dict(zip(METRICS, ("n", "n_pairs", "n_robust", "n_robust_pairs", "n"), strict=True))
 
 
 @dataclass

@@ -1,14 +1,14 @@
 """The stored form of a run: `run.json` and the rows of `predictions.jsonl`."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 
 from harness.content.hashing import digest
-from harness.schema import CONTROLS, ORIGINAL, Choice, Item
+from harness.schema import CONTROLS, ORIGINAL, Choice, Item, Reply
 
 FORMAT_VERSION = 2
 
@@ -47,6 +47,12 @@ class Row:
     reason: str | None = None
     flags: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
+    option_a: Choice | None = None
+    """The candidate that was listed as A, if the method lists them."""
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        return self.item, self.variant, self.method
 
 
 class _Record(BaseModel):
@@ -124,6 +130,8 @@ class Provenance(_Record):
     """The command's options, by their Python names."""
     device: str | None
     seconds: float
+    tokens: dict[str, int] = {}
+    """The `prompt` and `completion` tokens that a server counted."""
     versions: dict[str, str]
     platform: str
 
@@ -148,6 +156,8 @@ class RunRecord(_Record):
 class Run:
     record: RunRecord
     rows: tuple[Row, ...]
+    replies: Mapping[tuple[str, str, str], Reply] = field(default_factory=dict)
+    """By their row's `key`. They can quote the sentences, so they are never published."""
 
 
 def data_hash(items: Iterable[Item]) -> str:

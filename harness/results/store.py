@@ -8,7 +8,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from pydantic import JsonValue, TypeAdapter
+from pydantic import BaseModel, JsonValue, TypeAdapter
 
 from harness.content.writing import new_folder, to_json
 from harness.errors import HarnessError, cause_of
@@ -16,10 +16,12 @@ from harness.results.columns import Columns, to_columns, to_rows
 from harness.results.compact import pack, unpack
 from harness.results.format import FORMAT_VERSION, Row, Run, RunRecord
 from harness.results.signature import signatures
+from harness.schema import Reply
 
 RECORD_FILE = "run.json"
 ROWS_FILE = "predictions.jsonl"
 PACKED_FILE = "predictions.json.xz"
+REPLIES_FILE = "replies.jsonl"
 
 _ROW = TypeAdapter(Row)
 _ROW_FIELDS = tuple(field.name for field in fields(Row))
@@ -35,10 +37,19 @@ class StoredRecord(RunRecord):
     """A copy of the scores, for other programs. Every figure is computed from the rows again."""
 
 
+class _StoredReply(BaseModel):
+    item: str
+    variant: str
+    method: str
+    text: str
+    thinking: str
+    fault: str | None
+
+
 def save_run(
     run: Run, folder: Path, summary: Sequence[Mapping[str, Any]], *, packed: bool = False
 ) -> None:
-    """Write `run` to a new folder. Packed rows are far smaller, and lack the raw scores."""
+    """Write `run` to a new folder. Packed, it is far smaller, and lacks raw scores and replies."""
     content = pack(to_columns(run.rows)) if packed else _json_lines(run.rows)
     stored = run.record.model_dump(mode="json") | {
         "signature": signatures(run.record),
@@ -49,6 +60,12 @@ def save_run(
     with new_folder(folder) as staging:
         (staging / RECORD_FILE).write_bytes(to_json(stored, 1).encode())
         (staging / (PACKED_FILE if packed else ROWS_FILE)).write_bytes(content)
+        if run.replies and not packed:
+            lines = (
+                to_json(dict(zip(_StoredReply.model_fields, (*key, *reply), strict=True)))
+                for key, reply in run.replies.items()
+            )
+            (staging / REPLIES_FILE).write_bytes("".join(lines).encode())
 
 
 def load_run(folder: Path) -> Run:
@@ -61,7 +78,17 @@ def load_run(folder: Path) -> Run:
         lines = _intact(folder / ROWS_FILE, stored).splitlines()
         rows = tuple(map(_ROW.validator.validate_json, lines))
         _check_rows(len(rows), {row.method for row in rows}, stored)
-    return Run(record, rows)
+    return Run(record, rows, _load_replies(folder))
+
+
+def _load_replies(folder: Path) -> dict[tuple[str, str, str], Reply]:
+    """No figure depends on them, so their file may be removed."""
+    if not (folder / REPLIES_FILE).exists():
+        return {}
+    with _reading(folder, REPLIES_FILE):
+        lines = (folder / REPLIES_FILE).read_bytes().splitlines()
+        stored = map(_StoredReply.model_validate_json, lines)
+        return {(r.item, r.variant, r.method): Reply(r.text, r.thinking, r.fault) for r in stored}
 
 
 def load_columns(folder: Path, stored: StoredRecord) -> Columns:

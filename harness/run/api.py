@@ -39,6 +39,11 @@ def evaluate(
     train_task: str | Path | None = None,
     train_limit: int | None = None,
     shots: int = 0,
+    prompt: str | Path | None = None,
+    max_tokens: int | None = None,
+    temperature: float = 0.0,
+    thinking: str | bool | None = None,
+    extra: Mapping[str, Any] | None = None,
     probe: str | Path | None = None,
     parser: str | Path = "stanza",
     kb: Names = (),
@@ -68,6 +73,7 @@ def evaluate(
     result = evaluation.run()
     if output is not None and is_main_process():
         result.save(output)
+    evaluation.finish()
     if save:
         save()
     return result

@@ -1,13 +1,15 @@
 """Which methods an evaluation runs, and what they are built from."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from harness.errors import HarnessError
 from harness.methods.base import Context, Method, WrongModel
-from harness.methods.catalogue import DEFAULTS, methods_for
+from harness.methods.catalogue import CHAT_METHODS, DEFAULTS, methods_for
 from harness.methods.probe_files import SavedProbe, load_probe, published_probes
+from harness.methods.prompts import read_prompt
 from harness.methods.registry import build_method
 from harness.models.model import Model
 from harness.run.folds import TooLittleTraining, TrainingPlan
@@ -15,7 +17,12 @@ from harness.run.settings import Settings
 from harness.schema import Task
 
 _LOG = logging.getLogger(__name__)
-_NO_SHOTS = f"--shots is for the methods {', '.join(methods_for('causal'))}."
+# A method takes one of these options if its settings name it.
+_TAKEN_BY = {
+    "shots": methods_for("causal"),
+    **dict.fromkeys(("prompt", "thinking", "extra"), CHAT_METHODS),
+    **dict.fromkeys(("max_tokens", "temperature"), ("generate",)),
+}
 
 
 def context_for(model: Model | None, task: Task, settings: Settings, cache: bool) -> Context:
@@ -28,9 +35,11 @@ def context_for(model: Model | None, task: Task, settings: Settings, cache: bool
         and not settings.asks_to_train
     ):
         probes = published_probes(model.identity)
-    return Context(
+    prompt = read_prompt(Path(settings.prompt)) if settings.prompt else None
+    context = Context(
         model, settings.seed, settings.shots, settings.parser, settings.kb, cache, probes
     )
+    return replace(context, prompt=prompt, decoding=settings.decoding)
 
 
 def choose_methods(
@@ -44,10 +53,9 @@ def choose_methods(
         if context.model is None:
             free = ", ".join(methods_for(None))
             raise HarnessError(f"Give --model, or a --method that needs none: {free}.")
-        names = list(DEFAULTS[context.model.identity.kind])
+        names = list(_default_methods(context.model))
     methods = {name: build_method(name, context) for name in dict.fromkeys(names)}
-    if settings.shots and not any("shots" in m.settings for m in methods.values()):
-        raise HarnessError(_NO_SHOTS)
+    _refuse_unused(_unused_options(settings, methods.values()))
 
     untrained = {name: method for name, method in methods.items() if not method.needs_training}
     if settings.asks_to_train and len(untrained) == len(methods):
@@ -67,25 +75,43 @@ def choose_methods(
 def share_methods(
     models: Sequence[Model | None], asked: Sequence[str], settings: Settings
 ) -> list[tuple[list[str], Settings]]:
-    """For each model of a sweep, the methods that fit it, and `--shots` if one of them takes it."""
-    shares, refusals = [], {}
+    """For each model of a sweep, the methods that fit it, and the options that those take."""
+    shares, refusals, spare = [], {}, set(_TAKEN_BY)
     for model in models:
         assert model is not None
         context, fitting = (
             Context(model, shots=settings.shots, parser=settings.parser, domains=settings.kb),
             {},
         )
-        for name in asked or DEFAULTS[model.identity.kind]:
+        for name in asked or _default_methods(model):
             try:
                 fitting[name] = build_method(name, context)
             except WrongModel as error:
                 refusals[name] = refusal = error
         if not fitting:
             raise refusal
-        takes_shots = any("shots" in method.settings for method in fitting.values())
-        shares.append((list(fitting), settings if takes_shots else replace(settings, shots=0)))
+        own_spare = _unused_options(settings, fitting.values())
+        spare &= own_spare
+        defaults = {option: getattr(Settings, option) for option in own_spare}
+        shares.append((list(fitting), replace(settings, **defaults)))
     if unused := [name for name in asked if not any(name in own for own, _ in shares)]:
         raise refusals[unused[0]]
-    if settings.shots and not any(own.shots for _, own in shares):
-        raise HarnessError(_NO_SHOTS)
+    _refuse_unused(spare)
     return shares if asked else [([], own) for _, own in shares]
+
+
+def _default_methods(model: Model) -> tuple[str, ...]:
+    return DEFAULTS[model.identity.kind] if model.gives_likelihoods else ("generate",)
+
+
+def _unused_options(settings: Settings, methods: Iterable[Method]) -> set[str]:
+    given = _TAKEN_BY.keys() & settings.changed
+    return given.difference(*(method.settings for method in methods)) if given else given
+
+
+def _refuse_unused(options: set[str]) -> None:
+    if options:
+        option = min(options)
+        raise HarnessError(
+            f"--{option.replace('_', '-')} is for the methods {', '.join(_TAKEN_BY[option])}."
+        )

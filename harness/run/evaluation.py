@@ -5,6 +5,7 @@ from functools import cached_property
 from time import perf_counter
 
 from harness.content.hashing import digest
+from harness.errors import HarnessError
 from harness.models.model import Model
 from harness.models.opening import Runtime
 from harness.results.format import (
@@ -30,10 +31,11 @@ from harness.run.selection import (
     languages,
     naming_items,
     scored_items,
+    with_other_order,
     with_versions,
 )
 from harness.run.settings import Settings
-from harness.schema import Item, Prediction, Task
+from harness.schema import Item, Prediction, Reply, Task
 from harness.splits import overlapping_families
 from harness.tasks.language_files import language_digest
 
@@ -69,18 +71,44 @@ class Evaluation:
         return self._planner(self.task, self.settings)
 
     def run(self) -> Result:
-        started, shots = perf_counter(), self.settings.shots
-        noun = f"With the examples of --shots {shots}, item" if shots else "Item"
-        untrained = [Fold([], {item.id for item in self.items})]
-        records, columns = {}, []
-        for name, method in self.methods.items():
-            folds = self.plan.folds if method.needs_training else untrained
-            with naming_items(self.items + self._trained_on, noun):
-                predictions, head_weights = predict(name, method, self.items, folds)
+        """Call `finish` once the result is stored."""
+        started, records = perf_counter(), {}
+        rows: list[Row] = []
+        replies: dict[tuple[str, str, str], Reply] = {}
+        for name in self.methods:
+            predictions, head_weights = self._predict(name)
             records[name] = self.method_record(name, head_weights)
-            columns.append(self.rows(name, predictions))
-        rows = tuple(row for by_method in zip(*columns, strict=True) for row in by_method)
-        return Result(Run(self._record(records, started), rows), self.task)
+            rows += (own := self.rows(name, predictions))
+            replies |= {
+                row.key: p.reply for row, p in zip(own, predictions, strict=True) if p.reply
+            }
+        place = {(item.id, item.variant): n for n, item in enumerate(self._in_both_orders)}
+        rows.sort(key=lambda row: place[row.item, row.variant])
+        return Result(Run(self._record(records, started), tuple(rows), replies), self.task)
+
+    def finish(self) -> None:
+        if self.context.model:
+            self.context.model.finish()
+
+    def _predict(self, name: str) -> tuple[list[Prediction], list[list[float]] | None]:
+        method, items, shots = self.methods[name], self._asked_by(name), self.settings.shots
+        noun = f"With the examples of --shots {shots}, item" if shots else "Item"
+        folds = self.plan.folds if method.needs_training else [Fold([], {i.id for i in items})]
+        try:
+            with naming_items(items + self._trained_on, noun):
+                return predict(name, method, items, folds)
+        except (HarnessError, KeyboardInterrupt):
+            if self.model and self.model.server:
+                self.model.server.client.report_unfinished()
+            raise
+
+    def _asked_by(self, name: str) -> list[Item]:
+        return self._in_both_orders if self.methods[name].depends_on_order else self.items
+
+    @cached_property
+    def _in_both_orders(self) -> list[Item]:
+        is_needed = any(method.depends_on_order for method in self.methods.values())
+        return list(with_other_order(self.items)) if is_needed else self.items
 
     @cached_property
     def identity(self) -> str:
@@ -106,7 +134,7 @@ class Evaluation:
         seen |= self.plan.seen if method.needs_training else set()
         return [
             row_for(item, name, prediction, item.family in seen)
-            for item, prediction in zip(self.items, predictions, strict=True)
+            for item, prediction in zip(self._asked_by(name), predictions, strict=True)
         ]
 
     def method_record(self, name: str, weights: list[list[float]] | None = None) -> MethodRecord:
@@ -177,4 +205,5 @@ def row_for(item: Item, method: str, prediction: Prediction, seen: bool) -> Row:
         reason=prediction.reason,
         flags=prediction.flags,
         tags=item.tags,
+        option_a=prediction.option_a,
     )

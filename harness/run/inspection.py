@@ -18,9 +18,9 @@ from harness.run.choosing import context_for
 from harness.run.evaluation import Evaluation
 from harness.run.folds import TooLittleTraining, plan_training
 from harness.run.provenance import pinned_name
-from harness.run.selection import fills_hash, versions_of
+from harness.run.selection import fills_hash, versions_of, with_other_order
 from harness.run.settings import Names, Settings, names, take_runtime
-from harness.schema import ORIGINAL, Item, Problem, Task, language_code
+from harness.schema import ORIGINAL, Item, Problem, Reply, Task, language_code
 
 
 class Answer(NamedTuple):
@@ -30,6 +30,7 @@ class Answer(NamedTuple):
     texts: list[str]
     """Exactly what the model read."""
     explanation: list[str]
+    reply: Reply | None = None
 
 
 def item_rows(run: Run, wanted: str) -> list[Row]:
@@ -60,7 +61,7 @@ def inspect_item(
     """Each method's answer to each version of a stored item, and to its twins as written."""
     rows = [r for r in item_rows(run, wanted) if r.item == wanted or r.variant == ORIGINAL]
     versions = versions_of(run, task)
-    problems = {(item.id, item.variant): item.problem for item in versions}
+    problems = {(item.id, item.variant): item.problem for item in with_other_order(versions)}
     if any(method.track == "imported" for method in run.record.system.methods.values()):
         yield from (Answer(row, problems[row.item, row.variant], [], []) for row in rows)
         return
@@ -86,7 +87,7 @@ def inspect_item(
                 lines.append("(The run does not record its fills. These are by today's rules.)")
         except HarnessError as error:
             lines = [f"(No details: {error})"] * is_main
-        yield Answer(row, problem, texts, lines)
+        yield Answer(row, problem, texts, lines, run.replies.get(row.key))
 
 
 def _reopened(system: System) -> Model | None:
@@ -114,10 +115,15 @@ def _reopened(system: System) -> Model | None:
 def _rebuilt(run: Run, name: str, task: Task, item: str, context: Context) -> Method:
     """The method as it answered `item`. A probe's texts are known without fitting it."""
     stored, options = run.record.system.methods[name], run.record.provenance.options
-    settings = replace(Settings.among(options), seed=context.seed)
+    # The prompt comes from the run: its file may have changed or gone.
+    settings = replace(Settings.among(options), seed=context.seed, prompt=None)
+    own_prompt: Any = stored.settings.get("own_prompt")
+    context = replace(context, prompt=own_prompt, decoding=settings.decoding)
     if "probe" in stored.settings and context.model:
         context = replace(context, probes=context_for(context.model, task, settings, True).probes)
     method = build_method(name, replace(context, shots=settings.shots))
+    if "prompt" in stored.settings and method.settings.get("prompt") != stored.settings["prompt"]:
+        raise HarnessError("The default prompts have changed since the run.")
     # Format 1 named its parser by fewer of its files.
     told_by = ("rules",) if run.record.format_version == 1 else ("rules", "parser")
     if stored.track == "knowledge" and any(
@@ -160,10 +166,13 @@ def resolve_problem(
             "One sentence is too little to train on. Give --probe, with a file that `harness eval "
             "--save-probe` wrote, or use a method that needs no training, such as mlm."
         ) from error
-    for row in evaluation.run().run.rows:
-        method = evaluation.methods[row.method]
-        lines = _explained(method, problem, evaluation.context, facts)
-        yield Answer(row, problem, method.texts(problem), lines)
+    run = evaluation.run().run
+    problems = {each.variant: each.problem for each in with_other_order([item])}
+    for row in run.rows:
+        method, own = evaluation.methods[row.method], problems[row.variant]
+        lines = _explained(method, own, evaluation.context, facts)
+        yield Answer(row, own, method.texts(own), lines, run.replies.get(row.key))
+    evaluation.finish()
 
 
 def _explained(method: Method, problem: Problem, context: Context, facts: bool) -> list[str]:

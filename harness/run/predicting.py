@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -41,7 +42,8 @@ def _checked(answer: Prediction, method: str, item: Item) -> Prediction:
     """A third party's method may also answer in NumPy's numbers, which JSON does not take."""
     scores = () if answer.scores is None else tuple(map(float, answer.scores))
     valid_scores = len(scores) in (0, 2) and all(map(math.isfinite, scores))
-    if answer.choice not in _CHOICES or not valid_scores:
+    if answer.choice not in _CHOICES or answer.option_a not in _CHOICES or not valid_scores:
         raise HarnessError(f"{method} gave {answer} for item {item.id}, which is invalid.")
     pair = (scores[0], scores[1]) if scores else None
-    return Prediction(_CHOICES[answer.choice], pair, answer.by, answer.reason, tuple(answer.flags))
+    choice, option_a = _CHOICES[answer.choice], _CHOICES[answer.option_a]
+    return replace(answer, choice=choice, scores=pair, flags=tuple(answer.flags), option_a=option_a)

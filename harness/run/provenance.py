@@ -49,6 +49,7 @@ def provenance(
         options=json.loads(to_json(options)),
         device=None if model is None else model.device or "cache",
         seconds=round(perf_counter() - started, 1),
+        tokens=+model.server.client.tokens if model and model.server else {},
         versions={"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES},
         platform=f"{platform.system()} {platform.machine()}",
     )

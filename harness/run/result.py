@@ -10,7 +10,7 @@ from harness.errors import unknown
 from harness.results.format import Run
 from harness.results.labels import known_training
 from harness.results.store import load_run, run_folders, save_run
-from harness.run.selection import task_of, versions_of
+from harness.run.selection import task_of, versions_of, with_other_order
 from harness.run.settings import Names, names
 from harness.schema import Task
 from harness.scoring import ALL, Score, score_by_tag, score_run
@@ -78,7 +78,8 @@ class Result:
             update={"system": record.system.model_copy(update={"methods": kept})}
         )
         rows = tuple(row for row in self.run.rows if row.method in kept)
-        return replace(self, run=replace(self.run, record=record, rows=rows))
+        replies = {key: reply for key, reply in self.run.replies.items() if key[-1] in kept}
+        return replace(self, run=Run(record, rows, replies))
 
     def to_frame(self) -> "pd.DataFrame":
         """The scores as a table."""
@@ -108,13 +109,13 @@ class Result:
                 item.problem.marked_text,
                 *(c.text for c in item.problem.candidates),
             )
-            for item in versions
+            for item in with_other_order(versions)
         ]
         columns = ["item", "variant", "sentence", "option1", "option2"]
         return frame.merge(pd.DataFrame(texts, columns=columns), "left", on=columns[:2])
 
     def save(self, folder: str | Path) -> None:
-        """Write `run.json` and `predictions.jsonl` to a new folder."""
+        """Write `run.json`, `predictions.jsonl` and any replies to a new folder."""
         save_run(self.run, Path(folder), [asdict(score) for score in self.scores])
 
     def __repr__(self) -> str:

@@ -19,7 +19,16 @@ from harness.results.format import (
     variants_hash,
 )
 from harness.run.settings import Names, Settings, names
-from harness.schema import BLANK, CONTROLS, ORIGINAL, Item, Problem, Task, language_code
+from harness.schema import (
+    BLANK,
+    CONTROLS,
+    ORIGINAL,
+    OTHER_ORDER,
+    Item,
+    Problem,
+    Task,
+    language_code,
+)
 from harness.splits import limit_items
 from harness.tasks import load_task, parse_columns
 from harness.tasks.language_files import check_used, language_digest, read_language_files, task_with
@@ -73,6 +82,16 @@ def with_versions(
         if controls:
             versions += control_variants(item)
     return versions, dict(reasons.most_common())
+
+
+def with_other_order(versions: Iterable[Item]) -> Iterator[Item]:
+    """The versions, with each item as written followed by itself in the other order."""
+    for item in versions:
+        yield item
+        if item.variant == ORIGINAL:
+            yield replace(
+                item, problem=replace(item.problem, other_order=True), variant=OTHER_ORDER
+            )
 
 
 def task_of(run: Run, source: str | Path | Task | None = None, language_file: Names = ()) -> Task:

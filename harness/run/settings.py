@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,6 +11,7 @@ from pydantic import JsonValue
 from pydantic_core import from_json
 
 from harness.errors import HarnessError
+from harness.models.conversation import Decoding, without_secrets
 from harness.models.opening import Runtime
 
 Names = str | Path | Iterable[str | Path] | None
@@ -37,7 +38,7 @@ def assignments(option: str, given: Any) -> dict[str, JsonValue]:
     for text in [given] if isinstance(given, str) else given:
         key, is_assigned, value = text.partition("=")
         if not (key and is_assigned):
-            raise HarnessError(f"Write --{option} as KEY=VALUE, not as {text!r}.")
+            raise HarnessError(f"Write each --{option} as KEY=VALUE.")
         try:
             values[key] = from_json(value, allow_inf_nan=False)
         except (TypeError, ValueError):
@@ -61,6 +62,11 @@ class Settings:
     train_task: str | None = None
     train_limit: int | None = None
     shots: int = 0
+    prompt: str | None = None
+    max_tokens: int | None = None
+    temperature: float = 0.0
+    thinking: str | None = None
+    extra: tuple[tuple[str, JsonValue], ...] = field(default=(), repr=False)
     probe: str | None = None
     parser: str = "stanza"
     kb: tuple[str, ...] = ()
@@ -72,8 +78,10 @@ class Settings:
         """The settings among a call's arguments, which may be paths and lists in any form."""
         given = {f.name: options[f.name] for f in fields(cls) if options.get(f.name) is not None}
         for name, value in given.items():
-            if name == "metadata":
-                given[name] = tuple(assignments("metadata", value).items())
+            if name in ("metadata", "extra"):
+                given[name] = tuple(assignments(name, value).items())
+            elif name == "thinking" and isinstance(value, bool):
+                given[name] = "on" if value else "off"
             elif getattr(cls, name) == ():
                 given[name] = names(value)
             elif isinstance(value, Mapping):
@@ -84,10 +92,16 @@ class Settings:
 
     @property
     def changed(self) -> dict[str, Any]:
-        """Those that are not at their default."""
-        return {
-            f.name: value for f in fields(self) if (value := getattr(self, f.name)) != f.default
-        }
+        """Those that are not at their default, as they may be stored."""
+        extra = tuple((name, without_secrets(value, name)) for name, value in self.extra)
+        values = vars(self) | {"extra": extra}
+        return {f.name: values[f.name] for f in fields(self) if values[f.name] != f.default}
+
+    @property
+    def decoding(self) -> Decoding:
+        return Decoding(
+            self.max_tokens, self.temperature, self.thinking, dict(self.extra), self.seed
+        )
 
     @property
     def asks_to_train(self) -> bool:

@@ -48,6 +48,7 @@ def sweep(
         save = probe_saver(queue[0], save_probe) if save_probe else None
         result = queue[0].run()
         folder = _store(result, output or dated_folder(*_names(queue[0])))
+        queue[0].finish()
         if save:
             save()
         return [result], folder
@@ -61,6 +62,7 @@ def sweep(
         evaluation, done = pending.pop(0)
         results.append(load_result(done) if done else evaluation.run())
         folder = done or _store(results[-1], _free(home / _folder_name(*_names(evaluation))))
+        evaluation.finish()
         if is_main_process():
             _LOG.info("%s %s", "Kept" if done else "Finished", folder)
     return results, home

@@ -47,6 +47,11 @@ class Score:
     partial_sentence_coverage: float | None = None
     robust_pair_accuracy: float | None = None
     n_robust_pairs: int = 0
+    both_orders_accuracy: float | None = None
+    a_share: float | None = None
+    """Of the answers in both orders, those that were the option listed as A."""
+    unreadable: int = 0
+    cut_off: int = 0
 
     @property
     def at_chance(self) -> bool:
@@ -113,8 +118,7 @@ def score(
 def _figures(outcomes: Outcomes, method: str, lang: str) -> Score:
     labelled = outcomes.answer > 0
     if not labelled.any():
-        coverage, ties = _mean(outcomes.choice > 0), int(outcomes.tie.sum())
-        return Score(method, lang, len(outcomes), coverage=coverage, ties=ties)
+        return Score(method, lang, len(outcomes), **_answering(outcomes))
     items = outcomes if labelled.all() else outcomes[labelled]
     answered, varied = items.choice > 0, items.versions > 1
     pairs = _twins_with(items, items.correct) == 2
@@ -128,11 +132,9 @@ def _figures(outcomes: Outcomes, method: str, lang: str) -> Score:
         n=len(items),
         accuracy=_mean(items.correct),
         ci95=interval(items.correct, items.family),
-        coverage=_mean(answered),
         pair_accuracy=_mean(pairs),
         robust_accuracy=_mean(items.robust[varied]),
         precision=_mean(items.correct[answered]),
-        ties=int(items.tie.sum()),
         n_pairs=len(pairs),
         n_robust=int(varied.sum()),
         robust_ci95=interval(items.robust[varied], items.family[varied]) if varied.any() else None,
@@ -146,7 +148,21 @@ def _figures(outcomes: Outcomes, method: str, lang: str) -> Score:
         partial_sentence_coverage=_mean(items.control_answered[partial_sentence, 1]),
         robust_pair_accuracy=_mean(robust_pairs),
         n_robust_pairs=len(robust_pairs),
+        both_orders_accuracy=_mean(items.both_orders) if items.has_other_order.any() else None,
+        **_answering(items),
     )
+
+
+def _answering(items: Outcomes) -> dict[str, Any]:
+    """The figures that need no answer key."""
+    letters = items.letters.sum()
+    return {
+        "coverage": _mean(items.choice > 0),
+        "ties": int(items.tie.sum()),
+        "unreadable": int(items.unreadable.sum()),
+        "cut_off": int(items.cut_off.sum()),
+        "a_share": float(items.letters_a.sum() / letters) if letters else None,
+    }
 
 
 def _twins_with(items: Outcomes, quality: NDArray[np.bool_]) -> NDArray[Any]:

@@ -23,13 +23,14 @@ PROBLEMS = [
 ]
 ARCHITECTURES = {"encoder": "xlm-roberta", "causal": "llama", "encoder-decoder": "t5"}
 KINDS = {name: kind for name, (kind, _) in SUMMARIES.items()} | {"kb+mlm": "encoder"}
+del KINDS["generate"]  # A random model writes no answer. tests/chat covers it.
 built = cache(tiny.build)
 
 
 def predictor(name, batch_size=None):
     model = None
     if kind := KINDS[name]:
-        module, tokenizer = built(ARCHITECTURES[kind])
+        module, tokenizer = built(ARCHITECTURES[kind], max_position_embeddings=400)
         model = open_model(module, Runtime(cache=False, batch_size=batch_size), tokenizer)
     return build_method(name, Context(model)).fit(TRAIN)
 

@@ -10,6 +10,7 @@ import pytest
 
 import harness
 from harness.models import local
+from harness.models.chat import CHAT_MODULES
 from harness.models.model import COMPUTING_MODULES
 from harness.models.opening import Runtime, open_model
 from tests import tiny
@@ -129,7 +130,10 @@ def test_no_module_of_the_back_end_is_left_out_of_the_key():
     imported = set(re.findall(r"from harness\.models\.(\w+) import", sources))
     # These decide the identity, where the work is done, or values that are never cached.
     apart = {"declaration", "distributed", "fingerprint", "progress", "server", "source", "weights"}
-    assert imported - apart <= set(COMPUTING_MODULES)
+    assert imported - apart - {"client"} <= set(COMPUTING_MODULES)
+    sources = "".join((folder / f"{name}.py").read_text("utf-8") for name in CHAT_MODULES)
+    imported = set(re.findall(r"from harness\.models\.(\w+) import", sources))
+    assert imported - {"server_chat"} <= {*COMPUTING_MODULES, *CHAT_MODULES}
 
 
 def test_the_cache_command_shows_and_clears(cli, tiny_folder):

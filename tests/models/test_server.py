@@ -9,7 +9,7 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 import harness
-from harness.models import server as backend
+from harness.models import client as backend
 from harness.models.opening import Runtime, open_model
 from harness.models.queries import ScoreQuery
 from harness.schema import Span
