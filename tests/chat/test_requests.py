@@ -124,6 +124,18 @@ def test_retry_after_is_read_in_each_form():
     assert [retry_after({"retry-after": text}) for text in ("soon", "nan", "-3")] == [None, None, 0]
 
 
+def test_the_batch_size_is_the_number_of_requests_at_once(server, ask):
+    together = threading.Barrier(4, timeout=60)
+
+    def respond(request):
+        together.wait()
+        return by_whim(request)
+
+    server.chat = respond
+    ask(batch_size=4)
+    assert (server.busiest, len(server.requests)) == (4, 20)
+
+
 def test_the_concurrency_comes_down_to_what_the_server_takes(server, ask):
     server.delay, server.fault = 0.01, lambda _: Response(429) if server.active > 2 else None
     ask(limit=60)

@@ -101,7 +101,7 @@ def test_retries_bounded_concurrency_and_no_key_in_the_run(server, tmp_path, pri
     server.failures, server.adds_start = 2, False
     result = run("served", "sentence", server=server.url, batch_size=2, output=tmp_path / "run")
     assert result.score("sentence").coverage == 1
-    assert server.busiest == 2
+    assert server.busiest <= 2
     stored = "".join(file.read_text() for file in (tmp_path / "run").iterdir())
     assert KEY not in stored
     assert "127.0.0.1" not in stored
