@@ -9,13 +9,13 @@ from harness.errors import HarnessError, unknown
 from harness.methods.base import Context, Method, WrongModel
 from harness.methods.catalogue import CHAT_METHODS, PLUGIN_GROUP, SUMMARIES
 from harness.methods.causal import LmEvalSuffix, Sentence, Suffix
-from harness.methods.chat import Generate, LetterChoice
 from harness.methods.controls import First, Nearest
 from harness.methods.knowledge import Ensemble, Knowledge
 from harness.methods.likelihood import CandidateLikelihood, PseudoLikelihood
 from harness.methods.mas import Mas
 from harness.methods.probe import Pretrained, Probe
 from harness.methods.probe_plus import ProbePlus
+from harness.methods.questions import Generate, LetterChoice
 from harness.models.model import Model
 
 Factory = Callable[[Context], Method]

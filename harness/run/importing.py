@@ -21,7 +21,7 @@ from harness.run.settings import Names, Settings
 from harness.schema import Item, Prediction, Problem, Task
 from harness.splits import fingerprint
 from harness.tasks import problem_from_text
-from harness.tasks.answers import LM_EVAL, Answer, read_answers
+from harness.tasks.answers import LM_EVAL, GivenAnswer, read_answers
 from harness.tasks.language_files import language_digest
 from harness.tasks.records import chosen_option
 
@@ -81,7 +81,7 @@ def import_run(
 
 
 def _predictions(
-    answers: Sequence[Answer], items: Sequence[Item], task: Task
+    answers: Sequence[GivenAnswer], items: Sequence[Item], task: Task
 ) -> dict[str, Prediction]:
     """By item id. Where a task repeats a sentence, its answers go to the copies in turn."""
     by_id = {item.id: item for item in items}
@@ -114,7 +114,7 @@ def _wording(problem: Problem) -> Hashable:
     return fingerprint(problem), frozenset(letters(option.text) for option in problem.candidates)
 
 
-def _prediction(answer: Answer, problem: Problem) -> Prediction:
+def _prediction(answer: GivenAnswer, problem: Problem) -> Prediction:
     """The file's numbers go by its own order of the options, where it lists them."""
     own = [letters(option.text) for option in problem.candidates]
     is_reversed = own != own[::-1] and list(map(letters, answer.options)) == own[::-1]

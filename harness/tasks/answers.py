@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from harness.errors import HarnessError
 from harness.normalising import letters
-from harness.tasks.columns import REQUIRED, Columns, listed
+from harness.tasks.headers import REQUIRED, Header, listed
 from harness.tasks.readers import json_lines, read_rows
 from harness.tasks.rows import Row, cell_text, record_rows, within_limit
 
@@ -16,7 +16,7 @@ _RESPONSES = "filtered_resps"
 _OWN = {"id": "id", "item": "id", "choice": "choice", "prediction": "choice", "variant": "variant"}
 
 
-class Answer(NamedTuple):
+class GivenAnswer(NamedTuple):
     """It names its item by id or by text, and gives either a choice or each option's score."""
 
     place: str
@@ -27,7 +27,7 @@ class Answer(NamedTuple):
     scores: tuple[float, float] | None = None
 
 
-class _ChoiceColumns(Columns):
+class _ChoiceHeader(Header):
     """A column named `answer` is not read: in these data sets it holds the right answer."""
 
     def ours(self, name: object) -> str | None:
@@ -47,22 +47,22 @@ class _ChoiceColumns(Columns):
         )
 
 
-def read_answers(path: Path) -> tuple[str, list[Answer]]:
+def read_answers(path: Path) -> tuple[str, list[GivenAnswer]]:
     """What kind of file it is, and its answers."""
     if path.suffix.lower() == ".jsonl":
         _, first = next(json_lines(path), ("", None))
         if isinstance(first, dict) and _RESPONSES in first:
             return LM_EVAL, list(_samples(path))
-    rows = read_rows(path, _ChoiceColumns())
+    rows = read_rows(path, _ChoiceHeader())
     return "table", [
         _answer(row) for row in rows if row.cells.get("variant", "") in ("", "original")
     ]
 
 
-def _samples(path: Path) -> Iterator[Answer]:
+def _samples(path: Path) -> Iterator[GivenAnswer]:
     records = [(place, _sample(place, record)) for place, record in json_lines(path)]
     documents = ((place, sample["doc"]) for place, sample in records)
-    rows = within_limit(record_rows(path, documents, Columns()), path)
+    rows = within_limit(record_rows(path, documents, Header()), path)
     for row, (place, sample) in zip(rows, records, strict=True):
         # A document's own id is its data set's, which need not be the task's.
         answer = _answer(row)._replace(id="")
@@ -91,8 +91,8 @@ def _finite(one: Any, two: Any) -> tuple[float, float] | None:
     return scores if all(map(math.isfinite, scores)) else None
 
 
-def _answer(row: Row) -> Answer:
+def _answer(row: Row) -> GivenAnswer:
     if row.fault or row.xwino:
         raise HarnessError(f"{row.place}: {row.fault or 'This is a task, with no choices.'}")
     id, sentence, one, two, choice = (row.cells.get(c, "") for c in ("id", *REQUIRED, "choice"))
-    return Answer(row.place, id, sentence, (one, two), choice)
+    return GivenAnswer(row.place, id, sentence, (one, two), choice)

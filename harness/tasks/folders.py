@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness.errors import HarnessError, unknown
 from harness.schema import Item, Task
-from harness.tasks.columns import Columns
+from harness.tasks.headers import Header
 from harness.tasks.manifest import MANIFEST, Manifest, read_manifest
 from harness.tasks.readers import READERS, read_rows
 from harness.tasks.reading import Reading, read_items, users_task
@@ -31,7 +31,7 @@ def read_path(path: Path, split: str | None, columns: Mapping[str, str] | None =
         return _read_split(manifest, manifest.choose_split(split))
     if split not in (None, _WHOLE_FILE):
         raise unknown(f"{path.name} split", str(split), [_WHOLE_FILE])
-    return read_items(read_rows(path, Columns(columns)))
+    return read_items(read_rows(path, Header(columns)))
 
 
 def load_folder(manifest: Manifest, split: str) -> Task:
@@ -69,7 +69,7 @@ def _read_split(manifest: Manifest, split: str) -> Reading:
 
 
 def _read_files(manifest: Manifest, names: Sequence[str], id_prefix: str = "") -> Reading:
-    columns = Columns(manifest.columns)
+    columns = Header(manifest.columns)
     each = (read_rows(manifest.folder / name, columns) for name in names)
     rows = within_limit(chain.from_iterable(each), manifest.folder)
     if len(manifest.languages) > 1 and not any(r.xwino or r.cells.get("lang") for r in rows):

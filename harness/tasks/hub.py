@@ -12,7 +12,7 @@ from harness.content.hashing import digest
 from harness.content.writing import write_file
 from harness.errors import HarnessError, unknown
 from harness.schema import Item, Task, language_code
-from harness.tasks.columns import FROM_ZERO, REQUIRED, Columns
+from harness.tasks.headers import FROM_ZERO, REQUIRED, Header
 from harness.tasks.reading import read_items, users_task
 from harness.tasks.rows import cell_text, check_count, record_rows, within_limit
 
@@ -29,7 +29,7 @@ Records = list[dict[str, str]]
 
 
 def load_hub_task(name: str, split: str | None, mapping: Mapping[str, str] | None = None) -> Task:
-    columns = Columns(mapping)
+    columns = Header(mapping)
     spec = _SPEC.fullmatch(name)
     if not spec:
         raise HarnessError(f"{name!r} is not of the form hf:OWNER/NAME or hf:OWNER/NAME:CONFIG.")
@@ -139,13 +139,13 @@ def _load_dataset(repository: str, config: str | None) -> Any:
         raise _HubError(" ".join(str(error).split()).rstrip(".")) from error
 
 
-def _default_split(splits: Any, columns: Columns) -> str:
+def _default_split(splits: Any, columns: Header) -> str:
     """The first split for evaluation that has answers. Public test splits often hide theirs."""
     names: list[str] = [name for name in _PREFERRED_SPLITS if name in splits] or list(splits)
     return next((name for name in names if _has_answers(splits[name], columns)), names[0])
 
 
-def _has_answers(rows: Any, columns: Columns) -> bool:
+def _has_answers(rows: Any, columns: Header) -> bool:
     first: dict[str, object] = next(iter(rows), {})
     answers = (value for key, value in first.items() if columns.ours(key) in ("answer", FROM_ZERO))
     return any(cell_text(answer) not in ("", "-1") for answer in answers)

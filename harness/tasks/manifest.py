@@ -5,34 +5,21 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, Field, StrictInt, model_validator
+from pydantic import Field, StrictInt
 
 from harness.content.downloads import fetch
 from harness.content.hashing import digest
+from harness.content.keys import KnownKeys
 from harness.errors import HarnessError, cause_of, unknown
 from harness.schema import Item, Task
-from harness.tasks.columns import MENTIONS, STARTS
+from harness.tasks.headers import MENTIONS, STARTS
 from harness.tasks.records import item_record
 from harness.tasks.twins import mark_pairs
 
 MANIFEST = "task.toml"
 
 
-class _Table(BaseModel, frozen=True, coerce_numbers_to_str=True):
-    @model_validator(mode="before")
-    @classmethod
-    def _has_known_keys(cls, table: object) -> object:
-        if not isinstance(table, dict):
-            raise ValueError(
-                'write a table for each split, such as [splits.all] with files = ["a.csv"]'
-            )
-        if strangers := table.keys() - cls.model_fields.keys():
-            known = (key for key in cls.model_fields if key != "folder")
-            raise ValueError(str(unknown("key", min(strangers), known)).rstrip("."))
-        return table
-
-
-class SplitSpec(_Table, frozen=True):
+class SplitSpec(KnownKeys):
     about: str = ""
     size: StrictInt | None = None
     checksum: str | None = None
@@ -42,8 +29,8 @@ class SplitSpec(_Table, frozen=True):
     train: list[str] = []
 
 
-class Manifest(_Table, frozen=True):
-    folder: Path
+class Manifest(KnownKeys, coerce_numbers_to_str=True):
+    folder: Path = Field(exclude=True)
     splits: dict[str, SplitSpec] = Field({"all": SplitSpec()}, min_length=1)
     """The first is the default."""
     title: str = ""

@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from harness.errors import HarnessError
-from harness.tasks.columns import Columns
+from harness.tasks.headers import Header
 from harness.tasks.records import MAX_CHARACTERS
 from harness.tasks.rows import (
     HEADER_WITHIN,
@@ -38,7 +38,7 @@ _JSON_START = re.compile(r"\s*(.?)")
 Records = Iterator[tuple[str, object]]
 
 
-def read_rows(path: Path, columns: Columns) -> list[Row]:
+def read_rows(path: Path, columns: Header) -> list[Row]:
     reader = READERS.get(path.suffix.lower())
     if reader is None:
         raise HarnessError(f"Cannot tell the format of {path}. Use one of: {', '.join(READERS)}.")
@@ -83,7 +83,7 @@ def _filled_lines(path: Path, text: str) -> Iterator[tuple[str, str]]:
     return ((f"{path}, line {n}", line) for n, line in lines if line.strip())
 
 
-def _delimited_rows(path: Path, columns: Columns) -> Iterable[Row]:
+def _delimited_rows(path: Path, columns: Header) -> Iterable[Row]:
     text = _text(path)
     top = [line for _, line in islice(_filled_lines(path, text), HEADER_WITHIN)]
     splits = ((d, line.split(d)) for line in top for d in _DELIMITERS)
@@ -123,7 +123,7 @@ def _split_records(path: Path, text: str, delimiter: str) -> Iterator[tuple[str,
         raise _BadQuoting(f"{path}, line {line}: {cause} {remedy}") from error
 
 
-def _json_rows(path: Path, columns: Columns) -> Iterable[Row]:
+def _json_rows(path: Path, columns: Header) -> Iterable[Row]:
     text = _text(path)
     start = _JSON_START.match(text)
     by_line = path.suffix.lower() != ".json" and not (start and start[1] == "[")
@@ -147,7 +147,7 @@ def _record_per_line(path: Path, text: str) -> Records:
             yield place, Row(place, fault=fault)
 
 
-def _document_records(path: Path, text: str, columns: Columns) -> Records:
+def _document_records(path: Path, text: str, columns: Header) -> Records:
     containers = text.count("{") + text.count("[")
     check_count(max(containers // _CONTAINERS_PER_ROW, text.count(",") // _VALUES_PER_ROW), path)
     try:
@@ -181,11 +181,11 @@ def _entry_lines(text: str, count: int) -> Iterator[int]:
         end = decoder.raw_decode(text, start)[1]
 
 
-def _xlsx_rows(path: Path, columns: Columns) -> Iterable[Row]:
+def _xlsx_rows(path: Path, columns: Header) -> Iterable[Row]:
     return grid_rows(sheet_cells(path, columns), columns)
 
 
-def _parquet_rows(path: Path, columns: Columns) -> Iterator[Row]:
+def _parquet_rows(path: Path, columns: Header) -> Iterator[Row]:
     from pyarrow import ArrowException, parquet
 
     try:

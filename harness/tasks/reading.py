@@ -10,7 +10,7 @@ from harness.content.hashing import digest
 from harness.errors import HarnessError
 from harness.normalising import letters
 from harness.schema import CONTROLS, ORIGINAL, RENAMES, SWITCH, Item, Task
-from harness.tasks.columns import FROM_ZERO, listed
+from harness.tasks.headers import FROM_ZERO, listed
 from harness.tasks.identifying import ENGLISH, Identified, identify, sample
 from harness.tasks.records import (
     answer_number,

@@ -9,7 +9,7 @@ from typing import Any, cast, get_args
 from harness.errors import HarnessError, unknown
 from harness.normalising import folded
 from harness.schema import BLANK, Candidate, Choice, Item, Problem, Span, Switching, language_code
-from harness.tasks.columns import FROM_ZERO, MENTIONS, REQUIRED, STARTS
+from harness.tasks.headers import FROM_ZERO, MENTIONS, REQUIRED, STARTS
 from harness.tasks.identifying import Sentence, identify
 from harness.tasks.language_files import Paths, check_used, problem_with, read_language_files
 from harness.tasks.slots import Slot, find_slot

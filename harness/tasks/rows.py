@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from harness.errors import HarnessError
-from harness.tasks.columns import COLUMNS, OPTIONS, REQUIRED, Columns
+from harness.tasks.headers import COLUMNS, OPTIONS, REQUIRED, Header
 from harness.tasks.slots import has_slot
 
 MAX_ROWS = 500_000
@@ -39,7 +39,7 @@ def within_limit(rows: Iterable[Row], source: object) -> list[Row]:
 
 
 def record_rows(
-    source: object, records: Iterable[tuple[str, object]], columns: Columns
+    source: object, records: Iterable[tuple[str, object]], columns: Header
 ) -> Iterator[Row]:
     """Rows for JSON objects or the rows of a typed table. A `Row` among them is passed on."""
     keys: dict[object, None] = {}
@@ -55,7 +55,7 @@ def record_rows(
         columns.require(source, keys)
 
 
-def _record_row(place: str, record: Mapping[object, object], columns: Columns) -> Row:
+def _record_row(place: str, record: Mapping[object, object], columns: Header) -> Row:
     values: dict[str, object] = {}
     unused = []
     for key, value in record.items():
@@ -89,14 +89,14 @@ def cell_text(value: object) -> str:
     return str(value).strip().strip("\u200b\ufeff").strip()
 
 
-def no_header(source: object, top: Iterable[Sequence[object]], columns: Columns) -> HarnessError:
+def no_header(source: object, top: Iterable[Sequence[object]], columns: Header) -> HarnessError:
     """The error for a table without a header. It shows the row of `top` that is most like one."""
     rows = ([text for text in map(cell_text, row) if text] for row in top)
     likeliest = min(rows, key=lambda row: (len(columns.missing(row)), -len(row)), default=[])
     return columns.not_found(f"{source} has no header with the columns", likeliest)
 
 
-def grid_rows(grid: Iterable[tuple[str, Sequence[object]]], columns: Columns) -> Iterator[Row]:
+def grid_rows(grid: Iterable[tuple[str, Sequence[object]]], columns: Header) -> Iterator[Row]:
     """The rows below a header. Titles above it, empty rows and further headers are not items."""
     read: dict[int, str] = {}
     unused: list[str] = []

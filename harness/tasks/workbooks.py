@@ -10,7 +10,7 @@ from typing import Any
 from zipfile import ZipFile
 
 from harness.errors import HarnessError
-from harness.tasks.columns import REQUIRED, Columns, listed
+from harness.tasks.headers import REQUIRED, Header, listed
 from harness.tasks.rows import HEADER_WITHIN, MAX_ROWS, cell_text, no_header
 from harness.tasks.slots import has_slot
 
@@ -20,7 +20,7 @@ _MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
 Cells = Sequence[object]
 
 
-def sheet_cells(path: Path, columns: Columns) -> list[tuple[str, Cells]]:
+def sheet_cells(path: Path, columns: Header) -> list[tuple[str, Cells]]:
     from openpyxl import load_workbook
 
     with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
@@ -39,7 +39,7 @@ def sheet_cells(path: Path, columns: Columns) -> list[tuple[str, Cells]]:
             raise HarnessError(f"{path} is not a readable xlsx workbook ({error}).") from error
 
 
-def _sheet_with_items(path: Path, sheets: Sequence[Any], columns: Columns) -> Any:
+def _sheet_with_items(path: Path, sheets: Sequence[Any], columns: Header) -> Any:
     tops = {}
     for sheet in sheets:
         sheet.reset_dimensions()  # Some writers state a size that would cut rows off.
@@ -56,7 +56,7 @@ def _sheet_with_items(path: Path, sheets: Sequence[Any], columns: Columns) -> An
     return headed[0]
 
 
-def _suggests_items(row: Cells, columns: Columns) -> bool:
+def _suggests_items(row: Cells, columns: Header) -> bool:
     """Whether the row is most of a header, or a sentence with two options. Notes are neither."""
     cells = [text for text in map(cell_text, row) if text]
     if len(set(map(columns.ours, cells)).intersection(REQUIRED)) > 1:

@@ -6,10 +6,10 @@ from collections.abc import Collection, Mapping
 from functools import cache
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, model_validator
+from pydantic import BeforeValidator, Field, StrictBool, model_validator
 
+from harness.content.keys import KnownKeys, check_keys
 from harness.content.paths import bundled
-from harness.errors import HarnessError, unknown
 from harness.variants.words import fold
 
 FEWEST_NEW_NAMES = 10
@@ -26,19 +26,7 @@ Words = Annotated[str, BeforeValidator(_words)]
 Folded = Annotated[str, BeforeValidator(lambda value: fold(_words(value)))]
 
 
-class _Table(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _has_known_keys(cls, table: Any) -> Any:
-        if not isinstance(table, Mapping):
-            raise ValueError(f"write a table, with any of {', '.join(cls.model_fields)}")
-        _check_keys("key", table, cls.model_fields)
-        return table
-
-
-class Covers(_Table):
+class Covers(KnownKeys):
     """What needs no grammar in a language. By default, nothing."""
 
     names: StrictBool = False
@@ -53,14 +41,14 @@ class Covers(_Table):
     """Words next to which nothing is covered."""
 
 
-class Pronouns(_Table):
+class Pronouns(KnownKeys):
     male: Folded = ""
     female: Folded = ""
     either: Folded = ""
     other: Folded = ""
 
 
-class _ByGender(_Table):
+class _ByGender(KnownKeys):
     male: Words = ""
     female: Words = ""
     either: Words = ""
@@ -77,7 +65,7 @@ class Names(_ByGender):
         return self
 
 
-class LanguageFile(_Table):
+class LanguageFile(KnownKeys):
     code: Folded = ""
     grammar: str = "plain"
     covers: Covers | None = None
@@ -94,8 +82,8 @@ class LanguageFile(_Table):
                 f"{code} has built-in rules, to which a file can add only [names] and [words]. "
                 f"Remove: {', '.join(extra)}"
             )
-        _check_keys("list in [words]", self.words, lists)
-        _check_keys(f"style of {code} name", self.names, built_in["names"])
+        check_keys("list in [words]", self.words, lists)
+        check_keys(f"style of {code} name", self.names, built_in["names"])
 
     def check_plain(self, code: str, lists: Collection[str]) -> None:
         if self.grammar != "plain":
@@ -109,7 +97,7 @@ class LanguageFile(_Table):
                 "names never change, add the lines `[covers]` and `names = true`, and list under "
                 f"`pronouns` there those that a name can simply replace. {_GUIDE[:-1]}"
             )
-        _check_keys("list in [words]", self.words, lists)
+        check_keys("list in [words]", self.words, lists)
         _check_one_kind(list(self.pronouns.model_dump().items()))
         covered = f"{self.covers.pronouns} {self.covers.attached}".split()
         listed = " ".join(self.pronouns.model_dump().values()).split()
@@ -130,12 +118,6 @@ class LanguageFile(_Table):
                     f"[names.{style}.new] needs at least {FEWEST_NEW_NAMES} different names under "
                     f"{few[0]}, and has {counts[few[0]]}"
                 )
-
-
-def _check_keys(kind: str, given: Collection[str], known: Collection[str]) -> None:
-    if stray := [key for key in given if key not in known]:
-        error: HarnessError = unknown(kind, stray[0], known)
-        raise ValueError(str(error).removesuffix("."))
 
 
 def _check_one_kind(lists: list[tuple[str, str]]) -> None:

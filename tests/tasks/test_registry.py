@@ -101,7 +101,7 @@ def test_a_pinned_folder_refuses_changed_data(write):
         ("languages = 'en'", "languages: .* valid list"),
         ("languages = ['en', 'fr']", "need a lang column"),
         ("title = ", "Cannot read .*task.toml"),
-        ("[splits]\nall = 'data.csv'", "a table for each split"),
+        ("[splits]\nall = 'data.csv'", "splits.all: write a table"),
         ("[splits.a]\n[splits.b]", "no data files"),
         ("[splits.a]\nfiles = ['gone.csv']", "Cannot read .*gone.csv"),
     ],

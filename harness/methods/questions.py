@@ -10,10 +10,10 @@ from typing import Any, Self
 from pydantic import JsonValue
 
 from harness.errors import HarnessError
-from harness.methods.answers import read_answer, reader_digest
 from harness.methods.base import Context, ZeroShot
 from harness.methods.causal import draw_examples
 from harness.methods.prompts import Prompt, listed, option_a
+from harness.methods.replies import read_answer, reader_digest
 from harness.models.chat import Chat
 from harness.models.conversation import LETTERS, ChatQuery, Message, without_secrets
 from harness.models.model import Model

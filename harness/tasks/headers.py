@@ -44,7 +44,7 @@ def listed(names: Iterable[object]) -> str:
     return ", ".join(shown + ["..."] * (len(texts) > _NAMES_SHOWN)) or "none"
 
 
-class Columns:
+class Header:
     """Reads a file's names as ours, whatever their case and spacing."""
 
     def __init__(self, mapping: Mapping[str, str] | None = None) -> None:

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.methods.answers import read_answer
+from harness.methods.replies import read_answer
 from harness.models.conversation import as_reply
 from harness.schema import CUT_OFF
 
