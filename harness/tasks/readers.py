@@ -200,7 +200,7 @@ def _parquet_rows(path: Path, columns: Header) -> Iterator[Row]:
         raise HarnessError(f"{path} is not a readable Parquet file ({error}).") from error
 
 
-READERS: Mapping[str, Callable[[Path, Columns], Iterable[Row]]] = {
+READERS: Mapping[str, Callable[[Path, Header], Iterable[Row]]] = {
     ".csv": _delimited_rows,
     ".tsv": _delimited_rows,
     ".txt": _delimited_rows,
