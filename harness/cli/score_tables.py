@@ -175,8 +175,9 @@ def caveats(run: Run) -> Iterator[str]:
     for training, names in by_training.items():
         yield f"Trained on {training}: {', '.join(names)}."
     known = {name: source for name in methods if (source := known_training(run.record, name))}
-    for source in set(known.values()):
-        yield f"Not zero-shot: the model was trained on this task's data, as {source}."
+    for source in dict.fromkeys(known.values()):
+        exposed = ", ".join(name for name, own in known.items() if own == source)
+        yield f"Not zero-shot ({exposed}): {source}."
     if any(own.track == "imported" for own in methods.values()):
         yield "Imported: the answers are another program's, and so is any training."
         if cause := partial_run(run.record.benchmark):

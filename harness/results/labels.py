@@ -9,6 +9,9 @@ from harness.content.paths import bundled
 from harness.results.format import Benchmark, RunRecord
 from harness.results.signature import short_revision
 
+# Runs of format 1 do not say which of their items the solver's rules were written from.
+_FITTED = {("thanking", "dev"), ("thanking", "ex1"), ("thanking", "all"), ("lending", "dev")}
+
 
 def credited_model(run: RunRecord, method: str) -> str | None:
     """A control or the solver owes nothing to the model that shared its run."""
@@ -24,7 +27,14 @@ def partial_run(benchmark: Benchmark) -> str | None:
 
 
 def known_training(run: RunRecord, method: str) -> str | None:
-    """The evidence, if the model's makers trained it on the task."""
+    """The evidence, if it met the task's sentences in a way that the run's rows do not show."""
+    is_solver = run.system.methods[method].track == "knowledge"
+    if (
+        is_solver
+        and run.format_version == 1
+        and (run.benchmark.task, run.benchmark.split) in _FITTED
+    ):
+        return "the solver's rules were written from sentences of this split, or from their twins"
     model = credited_model(run, method) and f"{run.system.model} {run.system.base}"
     for entry in _known_training():
         pairs = (entry["models"], model or ""), (entry["tasks"], run.benchmark.task)

@@ -24,9 +24,9 @@ class SplitSpec(KnownKeys):
     size: StrictInt | None = None
     checksum: str | None = None
     """Of the items, so that it does not depend on how their files end lines."""
-    left_out: dict[str, StrictInt] = Field({})
-    files: list[str] = Field([])
-    train: list[str] = Field([])
+    left_out: dict[str, StrictInt] = Field(default={})
+    files: list[str] = Field(default=[])
+    train: list[str] = Field(default=[])
 
 
 class Manifest(KnownKeys, coerce_numbers_to_str=True):
@@ -37,11 +37,11 @@ class Manifest(KnownKeys, coerce_numbers_to_str=True):
     version: str = "1"
     licence: str = ""
     credit: str = ""
-    languages: list[str] = Field([])
-    columns: dict[str, str] = Field({})
+    languages: list[str] = Field(default=[])
+    columns: dict[str, str] = Field(default={})
     """From our column names to those of the data files."""
-    downloads: dict[str, dict[str, str]] = Field({})
-    source: dict[str, Any] = Field({})
+    downloads: dict[str, dict[str, str]] = Field(default={})
+    source: dict[str, Any] = Field(default={})
     """Settings for the task's own reader."""
 
     @property

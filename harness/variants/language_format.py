@@ -70,8 +70,8 @@ class LanguageFile(KnownKeys):
     grammar: str = "plain"
     covers: Covers | None = None
     pronouns: Pronouns = Field(default_factory=Pronouns)
-    words: dict[str, Words] = Field({})
-    names: dict[str, Names] = Field({})
+    words: dict[str, Words] = Field(default={})
+    names: dict[str, Names] = Field(default={})
 
     def check_addition(
         self, code: str, built_in: Mapping[str, Any], lists: Collection[str]
@@ -121,7 +121,7 @@ class LanguageFile(KnownKeys):
 
 
 def _check_one_kind(lists: list[tuple[str, str]]) -> None:
-    kinds: dict[str, str] = Field({})
+    kinds: dict[str, str] = Field(default={})
     for kind, listed in lists:
         for word in listed.split():
             if kinds.setdefault(word, kind) != kind:

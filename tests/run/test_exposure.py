@@ -10,6 +10,7 @@ from harness.content.hashing import digest
 from harness.content.paths import bundled
 from harness.methods.probe_files import load_probe
 from harness.reasoning.domain import WRITTEN_FROM
+from harness.results.format import MethodRecord
 from harness.results.store import save_run
 from harness.run.study import heads
 from harness.splits import fingerprint, overlapping_families
@@ -134,3 +135,15 @@ def test_heads_refuses_too_few_usable_items_as_eval_does(tiny_folder):
     for study in (heads, lambda *given: harness.evaluate(*given, "probe")):
         with pytest.raises(harness.HarnessError, match="needs 20 usable items"):
             study(tiny_folder("bert"), task)
+
+
+@pytest.mark.parametrize(("split", "is_marked"), [("dev", True), ("ex2", False)])
+def test_a_released_run_of_the_solver_on_its_own_sentences_is_marked(split, is_marked):
+    run = make_run(
+        [row("a", method="kb")],
+        {"kb": MethodRecord(track="knowledge")},
+        task="thanking",
+        split=split,
+    )
+    released = replace(run, record=run.record.model_copy(update={"format_version": 1}))
+    assert ("rules were written" in harness.table(harness.Result(released)).render()) == is_marked
