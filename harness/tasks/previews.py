@@ -1,7 +1,7 @@
 """What the rules of grammar would make of a task's items."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 
 from harness.schema import BLANK, Item
@@ -32,24 +32,26 @@ class Preview:
     """Examples: an original and its variants, by their names."""
 
 
-def previews(items: Iterable[Item]) -> dict[str, Preview]:
+def previews(items: Iterable[Item], unquoted: Container[str] = ()) -> dict[str, Preview]:
+    """The families in `unquoted` are counted, but give no example."""
     by_lang: dict[str, list[Item]] = defaultdict(list)
     for item in items:
         by_lang[item.problem.lang].append(item)
-    return {lang: _preview(own[:MOST_ITEMS]) for lang, own in by_lang.items()}
+    return {lang: _preview(own[:MOST_ITEMS], unquoted) for lang, own in by_lang.items()}
 
 
-def _preview(items: list[Item]) -> Preview:
+def _preview(items: list[Item], unquoted: Container[str]) -> Preview:
     refused, flagged = Counter[str](), Counter[str]()
     fills: dict[str, str] = {}
     first_refused: dict[str, str] = {}
     first_flagged: dict[str, str] = {}
     variants: dict[str, dict[str, str]] = {}
-    marked = [item.problem for item in items if item.problem.pronoun != BLANK]
-    for problem in marked:
+    marked = [item for item in items if item.problem.pronoun != BLANK]
+    for item in marked:
+        problem = item.problem
         both = fill(problem, 0), fill(problem, 1)
         flagged.update(sorted({flag for each in both for flag in each.flags}))
-        for prefix, candidate, suffix, flags in both:
+        for prefix, candidate, suffix, flags in () if item.family in unquoted else both:
             text = f"{prefix}<{candidate}>{suffix}"
             if flags:
                 first_flagged.setdefault(flags[0], f"{text} ({flags[0]})")
@@ -61,7 +63,7 @@ def _preview(items: list[Item]) -> Preview:
             refused[reason] += 1
             options = " and ".join(candidate.text for candidate in item.problem.candidates)
             first_refused.setdefault(reason, f"item {item.id}, with {options}")
-        elif len(variants) < _SHOWN:
+        elif len(variants) < _SHOWN and item.family not in unquoted:
             shown = {each.variant: each.problem.marked_text for each in (item, *made[:2])}
             variants.setdefault(item.group, shown)
     return Preview(

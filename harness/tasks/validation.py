@@ -86,6 +86,10 @@ def validate(
             problems.append(Fault(str(source), str(error)))
     with downloads_allowed(download):
         overlap, unchecked = _overlap(reading, skip=source)
+    # Some registered sentences are blind, so neither they nor their twins serve as examples.
+    shared = {place for places in overlap.values() for place in places}
+    placed = zip(items, reading.places, strict=True)
+    unquoted = {item.family for item, place in placed if is_registered or place in shared}
     return Validation(
         task=name_or_path,
         items=len(items),
@@ -97,7 +101,7 @@ def validate(
         option1_right=option1,
         first_mentioned_right=first_mentioned,
         left_out=left_out,
-        grammar=previews(items),
+        grammar=previews(items, unquoted),
         problems=problems,
         notes=notes,
         overlap=overlap,

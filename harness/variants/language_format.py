@@ -121,7 +121,7 @@ class LanguageFile(KnownKeys):
 
 
 def _check_one_kind(lists: list[tuple[str, str]]) -> None:
-    kinds: dict[str, str] = Field(default={})
+    kinds: dict[str, str] = {}
     for kind, listed in lists:
         for word in listed.split():
             if kinds.setdefault(word, kind) != kind:

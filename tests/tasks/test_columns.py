@@ -122,7 +122,7 @@ def test_a_mention_may_have_its_own_wording(write):
     assert (option, span.of(item.problem.text)) == ("der Junge", "dem Jungen")
     assert load_task(write("b.jsonl", [item_record(item)])).items == (item,)
     with pytest.raises(HarnessError, match="does not have the mention2"):
-        load_task(write("c.jsonl", [row | {"mention2": "den Jungen"}]))
+        load_task(write("c.jsonl", [row | {"mention2": "dem Kind"}]))
 
 
 def test_offsets_count_the_sentence_as_it_was_written(write):

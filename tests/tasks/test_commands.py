@@ -117,3 +117,8 @@ def test_domain_sizes_agree_with_the_paper(cli, public_data):
     sentences = [json.loads(line)["sentence"] for line in lines]
     sizes = [sum(map(KeywordRule([word]).matcher(), sentences)) for word in ("love", "hate")]
     assert [thanking["n"], *sizes] == [173, 1351, 612]
+
+
+def test_no_sentence_of_a_registered_task_is_printed(cli, no_public_data):
+    report = json.loads(cli("validate", "wino6", "--json").out)["grammar"]["en"]
+    assert (report["with_variants"] > 0, report["variants"], report["fills"]) == (True, [], [])
