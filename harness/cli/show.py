@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from harness.cli import options
-from harness.cli.console import out, print_json
+from harness.cli.console import err, out, print_json
 from harness.cli.resolve import print_answer
 from harness.errors import HarnessError
 from harness.schema import Task
@@ -44,7 +44,7 @@ def show(
     from harness.methods.base import Context
     from harness.run import inspection
     from harness.run.result import load_results
-    from harness.run.selection import task_of
+    from harness.run.selection import EarlierVersion, task_of
     from harness.run.settings import names
 
     results, methods = load_results(run), names(method)
@@ -70,28 +70,29 @@ def show(
     if json:
         replies = {key: {"reply": reply._asdict()} for key, reply in stored.replies.items()}
         print_json({"predictions": [asdict(row) | replies.get(row.key, {}) for row in rows]})
-    elif item is None:
-        _print_errors(rows, task_of(stored, task, language_file))
+        return
+    try:
+        source = task_of(stored, task, language_file)
+    except EarlierVersion as error:
+        err.print(f"{error} They are left out.")
+        source = None
+    if item is None:
+        _print_errors(rows, source)
     else:
         context = Context(parser=solver["parser"], domains=names(solver["kb"]))
-        _print_item(
-            item,
-            inspection.inspect_item(
-                stored, task_of(stored, task, language_file), item, context, facts
-            ),
-        )
+        _print_item(item, inspection.inspect_item(stored, source, item, context, facts))
 
 
-def _print_errors(rows: "list[Row]", task: Task) -> None:
-    problems = {item.id: item.problem for item in task.items}
+def _print_errors(rows: "list[Row]", task: Task | None) -> None:
+    problems = {item.id: item.problem for item in task.items} if task else {}
     missed_by: dict[str, list[Row]] = {}
     for row in rows:
         missed_by.setdefault(row.item, []).append(row)
     for name, missed in missed_by.items():
-        problem, answer = problems[name], missed[0].answer or 1
+        problem, answer = problems.get(name), missed[0].answer or 1
         methods = (row.method + ("" if row.choice else f" ({row.reason})") for row in missed)
-        out.print(f"{name}  {problem.marked_text}", soft_wrap=True)
-        right = problem.candidates[answer - 1].text
+        out.print(f"{name}  {problem.marked_text if problem else ''}", soft_wrap=True)
+        right = problem.candidates[answer - 1].text if problem else f"option {answer}"
         out.print(f"    answer: {right}; missed by {', '.join(methods)}", style="dim")
     out.print(f"{len(missed_by):,} items missed. See one with --item ID.")
 
@@ -99,7 +100,7 @@ def _print_errors(rows: "list[Row]", task: Task) -> None:
 def _print_item(wanted: str, answers: "Iterable[Answer]") -> None:
     for (name, variant), own in groupby(answers, lambda each: (each.row.item, each.row.variant)):
         first, *rest = own
-        sentence = first.problem.marked_text if first.problem else "(today's rules differ)"
+        sentence = first.problem.marked_text if first.problem else "(its text cannot be made again)"
         out.print(
             f"\n{name}, {variant if name == wanted else 'its twin'}: {sentence}", soft_wrap=True
         )

@@ -73,7 +73,7 @@ def collect_lines(
     """The lines, and the names of the tasks. By task, a system's runs share one line."""
     tasks = _task_names(runs)
     by_lang = by == "lang" or (by is None and len(set(tasks)) == 1)
-    several_langs = len({row.lang for run in runs for row in run.rows}) > 1
+    langs = {row.lang for run in runs for row in run.rows}
     lines: dict[object, list[Line]] = defaultdict(list)
     repeats = set()
     for run, task in zip(runs, tasks, strict=True):
@@ -85,13 +85,14 @@ def collect_lines(
                 system,
                 record.benchmark.model_dump_json(exclude=unread),
                 outcomes.choice.tobytes(),
+                outcomes.seen.tobytes(),
             )
             if (methods and method not in methods) or entry in repeats:
                 continue
             repeats.add(entry)
             figures = _figures(record, method, outcomes, metric)
-            if not (by_lang and several_langs):
-                figures = {ALL if by_lang else task: figures[ALL]}
+            if not (by_lang and len(langs) > 1):
+                figures = {min(langs) if by_lang else task: figures[ALL]}
             own = lines[system, by_lang and task]
             if not (line := next((e for e in own if e.figures.keys().isdisjoint(figures)), None)):
                 label = f"{method} on {task}" if by_lang and len(set(tasks)) > 1 else method
@@ -112,6 +113,8 @@ def compare_with(baseline: Line, lines: Sequence[Line], metric: str) -> None:
                 leads := _leads(figure, base, metric)
             ):
                 tested.append((figure, sign_flip_p(leads)))
+            else:
+                figure.caveats.append("not tested, as the baseline has other items or variants")
     for (figure, _), p in zip(tested, holm([p for _, p in tested]), strict=True):
         figure.p = p
 

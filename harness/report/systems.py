@@ -37,6 +37,11 @@ class SystemsTable:
     metric: str
     baseline: Line | None = None
 
+    @property
+    def _pooled(self) -> str | None:
+        """The column that gets an interval: that of all languages, or the only one."""
+        return self.columns[-1] if ALL in self.columns or len(self.columns) == 1 else None
+
     def render(self, format: str = "md") -> str:
         """As `md`, `tex` or `csv`."""
         wanted = _SPELT_OUT.get(format.lower(), format.lower())
@@ -67,8 +72,8 @@ class SystemsTable:
             own = [numbers.setdefault(note, len(numbers) + 1) for note in self._caveats(line)]
             method = line.method + (f" [{','.join(map(str, sorted(own)))}]" if own else "")
             cells = [_marked(line.figures.get(column)) for column in self.columns]
-            interval = [percent_range(f.ci95) if (f := line.figures.get(ALL)) else "–"]
-            rows.append([line.system, method, *cells, *interval * (ALL in self.columns)])
+            interval = [percent_range(f.ci95) if (f := line.figures.get(self.columns[-1])) else "–"]
+            rows.append([line.system, method, *cells, *interval * bool(self._pooled)])
         figures = [figure for line in self.lines for figure in line.figures.values()]
         notes = [f"[{number}] {note[0].upper()}{note[1:]}." for note, number in numbers.items()]
         notes += [CHANCE_LEGEND] * any(figure.at_chance for figure in figures)
@@ -77,7 +82,7 @@ class SystemsTable:
                 f"{_DIFFERS} Differs from {self.baseline.name} on their common items: p < 0.05 by "
                 f"a paired test, Holm-corrected for {sum(f.p is not None for f in figures)} tests."
             )
-        header = ["System", "Method", *self.columns, *["95% CI"] * (ALL in self.columns)]
+        header = ["System", "Method", *self.columns, *["95% CI"] * bool(self._pooled)]
         return Table(header, rows, self.caption, " ".join(notes), labels=2)
 
     def _plain(self) -> Table:
@@ -96,12 +101,12 @@ class SystemsTable:
                     notes.append(f"{note}: {', '.join(where)}")
             figures = [line.figures.get(column) for column in self.columns]
             values = [f.value if f else None for f in figures]
-            if ALL in self.columns:
+            if self._pooled:
                 values += (figures[-1] and figures[-1].ci95) or (None, None)
             rows.append(
                 [line.system, line.method, *(percent(v, "") for v in values), "; ".join(notes)]
             )
-        bounds = ["ci95_low", "ci95_high"] * (ALL in self.columns)
+        bounds = ["ci95_low", "ci95_high"] * bool(self._pooled)
         return Table(["system", "method", *self.columns, *bounds, "notes"], rows)
 
     def _caveats(self, line: Line) -> Iterator[str]:

@@ -28,19 +28,18 @@ def partial_run(benchmark: Benchmark) -> str | None:
 
 def known_training(run: RunRecord, method: str) -> str | None:
     """The evidence, if it met the task's sentences in a way that the run's rows do not show."""
-    is_solver = run.system.methods[method].track == "knowledge"
-    if (
-        is_solver
-        and run.format_version == 1
-        and (run.benchmark.task, run.benchmark.split) in _FITTED
-    ):
-        return "the solver's rules were written from sentences of this split, or from their twins"
     model = credited_model(run, method) and f"{run.system.model} {run.system.base}"
+    benchmark, evidence = run.benchmark, []
     for entry in _known_training():
-        pairs = (entry["models"], model or ""), (entry["tasks"], run.benchmark.task)
+        pairs = (entry["models"], model or ""), (entry["tasks"], benchmark.task)
         if all(re.search(pattern, name, re.IGNORECASE) for pattern, name in pairs):
-            return entry["source"]
-    return None
+            evidence.append(entry["source"])
+    is_solver = run.system.methods[method].track == "knowledge"
+    if is_solver and run.format_version == 1 and (benchmark.task, benchmark.split) in _FITTED:
+        evidence.append(
+            "the solver's rules were written from this split's sentences or their twins"
+        )
+    return ", and ".join(evidence) or None
 
 
 def traits(run: RunRecord, method: str) -> list[str]:

@@ -18,12 +18,12 @@ from harness.run.provenance import provenance
 from harness.run.result import Result
 from harness.run.selection import in_languages, languages, open_task
 from harness.run.settings import Names, Settings
-from harness.schema import Item, Prediction, Problem, Task
-from harness.splits import fingerprint
+from harness.schema import BLANK, Item, Prediction, Problem, Task
 from harness.tasks import problem_from_text
 from harness.tasks.answers import LM_EVAL, GivenAnswer, read_answers
 from harness.tasks.language_files import language_digest
 from harness.tasks.records import chosen_option
+from harness.tasks.twins import referent
 
 NO_ANSWER = "no answer in the file"
 
@@ -95,7 +95,10 @@ def _predictions(
             if answer.sentence:
                 asked = problem_from_text(answer.sentence, *answer.options, items[0].problem.lang)
                 same = by_text.get(_wording(asked), [])
-                matches = [item for item in matches if item in same] if answer.id else same
+                if answer.id:
+                    matches = [item for item in matches if item in same]
+                else:
+                    matches = _closest(asked, same)
             if not matches:
                 named = f"the id {answer.id!r}" if answer.id else "this sentence and these options"
                 named += " and this sentence" * bool(answer.id and answer.sentence)
@@ -111,13 +114,32 @@ def _predictions(
 
 
 def _wording(problem: Problem) -> Hashable:
-    return fingerprint(problem), frozenset(letters(option.text) for option in problem.candidates)
+    """All but the pronoun, for which a file may have a blank."""
+    around = problem.text[: problem.slot.start], problem.text[problem.slot.end :]
+    options = frozenset(letters(option.text) for option in problem.candidates)
+    return tuple(map(letters, around)), options
+
+
+def _closest(asked: Problem, alike: Sequence[Item]) -> list[Item]:
+    """Of the items with this wording, those that are meant. They must be copies of one item."""
+    pronouns = {letters(asked.pronoun), ""}
+    fitting = [i for i in alike if asked.pronoun == BLANK or letters(i.problem.pronoun) in pronouns]
+    closest = [item for item in fitting if item.problem.text == asked.text] or fitting
+    if len({(letters(item.problem.pronoun), referent(item)) for item in closest}) > 1:
+        ids = " and ".join(item.id for item in closest[:2])
+        raise HarnessError(f"The sentence fits the different items {ids}. Add an id column.")
+    return closest
 
 
 def _prediction(answer: GivenAnswer, problem: Problem) -> Prediction:
     """The file's numbers go by its own order of the options, where it lists them."""
-    own = [letters(option.text) for option in problem.candidates]
-    is_reversed = own != own[::-1] and list(map(letters, answer.options)) == own[::-1]
+    own, given = [letters(o.text) for o in problem.candidates], list(map(letters, answer.options))
+    if any(given) and sorted(given) != sorted(own):
+        one, two = (option.text for option in problem.candidates)
+        raise HarnessError(
+            f"The item's options are {one!r} and {two!r}. Write them so, or not at all."
+        )
+    is_reversed = any(given) and given != own
     if answer.scores:
         return Prediction.from_scores(*(answer.scores[::-1] if is_reversed else answer.scores))
     listed = replace(problem, candidates=problem.candidates[::-1]) if is_reversed else problem

@@ -56,14 +56,17 @@ def missed_rows(run: Run, langs: Sequence[str], tags: Sequence[str]) -> list[Row
 
 
 def inspect_item(
-    run: Run, task: Task, wanted: str, context: Context, facts: bool
+    run: Run, task: Task | None, wanted: str, context: Context, facts: bool
 ) -> Iterator[Answer]:
     """Each method's answer to each version of a stored item, and to its twins as written."""
     rows = [r for r in item_rows(run, wanted) if r.item == wanted or r.variant == ORIGINAL]
-    versions = versions_of(run, task)
+    versions = versions_of(run, task) if task else []
     problems = {(item.id, item.variant): item.problem for item in with_other_order(versions)}
-    if any(method.track == "imported" for method in run.record.system.methods.values()):
-        yield from (Answer(row, problems[row.item, row.variant], [], []) for row in rows)
+    if task is None or any(own.track == "imported" for own in run.record.system.methods.values()):
+        for row in rows:
+            yield Answer(
+                row, problems.get((row.item, row.variant)), [], [], run.replies.get(row.key)
+            )
         return
     context = replace(context, model=_reopened(run.record.system), seed=run.record.benchmark.seed)
     rebuilt: dict[str, Method | str] = {}

@@ -36,6 +36,10 @@ from harness.tasks.registry import is_registered_source
 from harness.variants import control_variants, fill, make_variants
 
 
+class EarlierVersion(HarnessError):
+    """A run scored a version of a registered task that this release no longer has."""
+
+
 def open_task(task: str | Path | Task, settings: Settings) -> Task:
     files = read_language_files(settings.language_file)
     if not isinstance(task, Task):
@@ -103,6 +107,11 @@ def task_of(run: Run, source: str | Path | Task | None = None, language_file: Na
     if language_digest(in_run(task.items, benchmark)) != benchmark.language:
         task = _with_runs_files(task, benchmark, names(language_file) or settings.language_file)
     if (items := items_as_scored(task.items, benchmark, run.rows)) is None:
+        if task.version != benchmark.version and task.source and is_registered_source(task.source):
+            raise EarlierVersion(
+                f"The run scored version {benchmark.version} of {task.name}, and this release has "
+                f"the sentences of version {task.version}."
+            )
         raise HarnessError(
             f"{task.source or task.name} no longer holds the data that this run scored (version "
             f"{benchmark.version}). Name that data with --task."

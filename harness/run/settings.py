@@ -40,7 +40,10 @@ def assignments(option: str, given: Any) -> dict[str, JsonValue]:
         if not (key and is_assigned):
             raise HarnessError(f"Write each --{option} as KEY=VALUE.")
         try:
-            values[key] = from_json(value, allow_inf_nan=False)
+            parsed = from_json(value, allow_inf_nan=False)
+            # A label such as 1.10 or 1234e56 is no number, unless it reads back as it was written.
+            is_text = option == "metadata" and isinstance(parsed, float) and str(parsed) != value
+            values[key] = value if is_text else parsed
         except (TypeError, ValueError):
             values[key] = value
     return assignments(option, values)

@@ -7,12 +7,14 @@ from typing import Any, NamedTuple
 
 from harness.errors import HarnessError
 from harness.normalising import letters
+from harness.schema import CONTROLS, OTHER_ORDER, RENAMES, SWITCH
 from harness.tasks.headers import REQUIRED, Header, listed
 from harness.tasks.readers import json_lines, read_rows
 from harness.tasks.rows import Row, cell_text, record_rows, within_limit
 
 LM_EVAL = "lm-eval"
 _RESPONSES = "filtered_resps"
+_OTHER_VERSIONS = {SWITCH, *RENAMES, *CONTROLS, OTHER_ORDER}
 _OWN = {"id": "id", "item": "id", "choice": "choice", "prediction": "choice", "variant": "variant"}
 
 
@@ -54,9 +56,9 @@ def read_answers(path: Path) -> tuple[str, list[GivenAnswer]]:
         if isinstance(first, dict) and _RESPONSES in first:
             return LM_EVAL, list(_samples(path))
     rows = read_rows(path, _ChoiceHeader())
-    return "table", [
-        _answer(row) for row in rows if row.cells.get("variant", "") in ("", "original")
-    ]
+    # The answers to a file that `harness variants` wrote: only the items as written are taken.
+    kept = (row for row in rows if row.cells.get("variant", "").lower() not in _OTHER_VERSIONS)
+    return "table", list(map(_answer, kept))
 
 
 def _samples(path: Path) -> Iterator[GivenAnswer]:

@@ -194,6 +194,8 @@ def test_labels_reach_the_table_the_json_and_the_command(cli):
     command = shlex.split(harness.load_result("one").run.record.provenance.command)[1:]
     [row, *_] = json.loads(cli(*command, "--json").out)["results"]
     assert (row["name"], row["metadata"]) == ("my system", {"step": 500, "note": "a b"})
+    [row, *_] = json.loads(cli(*command, "--metadata", "v=1.10", "--json").out)["results"]
+    assert row["metadata"]["v"] == "1.10"
     assert "KEY=VALUE" in cli("eval", "--method", "first", "--metadata", "step").err
 
 

@@ -29,3 +29,10 @@ def test_a_saved_probe_keeps_its_weights(path):
     stored, weights = json.loads(path.read_bytes()), load_probe(path).head_weights()
     assert (weights != 0).sum() == len(stored["weights"])
     assert all(weights[layer, head] == weight for layer, head, weight in stored["weights"])
+
+
+def test_a_run_on_an_earlier_version_of_a_task_still_lists_its_errors_and_items(cli):
+    errors = cli("show", HERE / "run-1-filed", "--errors")
+    assert (errors.status, "items missed" in errors.out) == (0, True)
+    assert "scored version 1 of wino6" in errors.err
+    assert "en-001b, its twin" in cli("show", HERE / "run-1-filed", "--item", "en-001a").out

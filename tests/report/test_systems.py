@@ -62,6 +62,7 @@ def test_runs_on_other_data_are_neither_merged_nor_tested():
     made = harness.table(runs, baseline="base")
     assert made.columns == ["toy (test) v1 0123", "toy (test) v2 ffff"]
     assert {record["p"] for record in made.records()} == {None}
+    assert "Not tested" in made.render()
 
 
 @pytest.mark.parametrize("form", ["md", "tex", "csv"])
@@ -110,3 +111,10 @@ def test_command(cli, tmp_path):
         (("--method", "n"), "Unknown method"),
     ):
         assert message in cli("table", runs, *options).err
+
+
+def test_a_rerun_that_found_a_leak_is_not_taken_for_a_repeat():
+    leaky = [replace(each, seen=True) for each in right_on(30)]
+    made = harness.table([result("a", right_on(30)), result("a", leaky)])
+    assert (made.columns, len(made.lines)) == (["en"], 2)
+    assert "40 items seen in training" in made.render()

@@ -97,3 +97,25 @@ def test_a_damaged_sample_is_never_scored(responses):
     samples = [sample(ITEMS[0], 0), sample(ITEMS[1], 1) | {"filtered_resps": responses}]
     with pytest.raises(harness.HarnessError, match="line 2: filtered_resps holds neither"):
         harness.import_run(write_samples("samples.jsonl", samples), "wino6", "theirs")
+
+
+def test_items_that_differ_only_in_their_pronoun_get_their_own_answers():
+    sentences = [f"The nurse told the guest that [{p}] could go." for p in ("he", "she")]
+    problems = (harness.problem_from_text(s, "the nurse", "the guest", "en") for s in sentences)
+    task = harness.Task(
+        "t", "1", "all", tuple(harness.Item(p.pronoun, p, 2, "g", "f") for p in problems)
+    )
+
+    def imported(header, *lines):
+        Path("mine.csv").write_text("\n".join([header, *lines]))
+        return {row.item: row.choice for row in harness.import_run("mine.csv", task, "me").run.rows}
+
+    header, options = "sentence,option1,option2,choice", "the nurse,the guest"
+    lines = f"{sentences[1]},{options},1", f"{sentences[0]},{options},2"
+    assert imported(header, *lines) == {"he": 2, "she": 1}
+    with pytest.raises(harness.HarnessError, match="different items he and she"):
+        imported(header, lines[0].replace("[she]", "_"))
+    by_id = "id,option1,option2,choice,variant"
+    assert imported(by_id, "he,the guest,the nurse,1,Base", "he,Al,Bo,1,switch") == {"he": 2}
+    with pytest.raises(harness.HarnessError, match="options are 'the nurse' and 'the guest'"):
+        imported(by_id, "he,guest,nurse,1,")
