@@ -38,3 +38,13 @@ def test_python_blocks_run(page, in_scratch, tiny_folder, monkeypatch, request):
         code = "\n" * text.count("\n", 0, block.start(1)) + block[1]
         exec(compile(code, page, "exec"), names)
     assert names.keys() - {"__builtins__"}
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        linked = page.parent / target if target else page
+        assert linked.exists()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", linked.read_text().lower())
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
