@@ -47,7 +47,7 @@ def _root(
 ) -> None:
     """Evaluate language models on Winograd schemas, in any language.
 
-    Start with: harness eval --model mbert --task everyday
+    Start with: harness eval --model xlm-roberta-large --task everyday --no-variants
     """
 
 

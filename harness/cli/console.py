@@ -43,7 +43,7 @@ def print_table(table: Table, gap: bool = True) -> None:
     ]
     parts = [labels := list(range(table.labels))]
     for column in range(table.labels, len(widths)):
-        if parts[-1] != labels and sum(widths[c] + 1 for c in (*parts[-1], column)) > out.width:
+        if parts[-1] != labels and sum(widths[c] + 1 for c in (*parts[-1], column)) - 1 > out.width:
             parts.append(labels)
         parts[-1] = [*parts[-1], column]
     for part in parts:

@@ -19,7 +19,9 @@ _ADDRESS = re.compile(r"(?:, |\A. ?)(\w+)(?=,| ?[.!?]| ?.\Z)")
 def check_namesakes(text: str, people: Sequence[Person], grammar: Grammar) -> None:
     """Refuse a text where a mention may not be the person, or the person has another name."""
     mentions = {span for person in people for span in person.mentions}
-    others = {word[0] for word in _CAPITALISED.finditer(text) if word.span() not in mentions}
+    # A mention may run on into a genitive ending, as in the Swedish Giovannis.
+    starts = {span.start for span in mentions}
+    others = {word[0] for word in _CAPITALISED.finditer(text) if word.start() not in starts}
     for person in people:
         if grammar.is_derived(text, person.name):
             raise Refusal(Reason.UNCLEAR_FORM)

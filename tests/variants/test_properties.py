@@ -2,7 +2,7 @@
 import tomllib
 
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 from harness.content.paths import bundled
@@ -38,6 +38,7 @@ def named_items(draw):
     lists = language(lang).names.values()
     names = sorted({n for each in lists for n, g in each.genders.items() if g == gender})
     a, b = draw(st.lists(st.sampled_from(names), min_size=2, max_size=2, unique=True))
+    assume(lang != "zh" or not (a in b or b in a))
     grammar = grammar_of(lang)
     forms = {"de_b": grammar.link("de ", b) + b}
     if lang in ("de", "sv"):
@@ -59,6 +60,7 @@ def named_items(draw):
 
 @settings(max_examples=200)
 @given(named_items(), st.integers(0, 99))
+@example(item("sv", "Glenn tog Giovannis cykel, för [han] frös.", "Glenn/Giovanni"), 0)
 def test_switching_twice_restores_the_original(original, seed):
     variants, reason = make_variants(original, seed)
     assert len(variants) == 4, reason
