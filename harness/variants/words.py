@@ -101,6 +101,11 @@ def starts_sentence(text: str, position: int) -> bool:
     return position == 0 or text[position - 1] in ".!?…。！？"
 
 
+def inner_occurrences(text: str, phrase: str) -> Iterator[Span]:
+    """The occurrences that start no sentence, where a capital is the word's own."""
+    return (at for at in occurrences(text, phrase) if not starts_sentence(text, at.start))
+
+
 def looks_like_name(phrase: str) -> bool:
     return phrase.istitle() or bool(_KATAKANA_NAME.fullmatch(phrase))
 

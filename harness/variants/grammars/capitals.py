@@ -7,7 +7,7 @@ from harness.variants.language import language
 from harness.variants.words import (
     capitalised,
     fold,
-    occurrences,
+    inner_occurrences,
     starts_sentence,
     unaccented,
     uncapitalised,
@@ -74,7 +74,7 @@ def _owes_capital(problem: Problem, index: int, phrase: str, grammar: "Grammar")
         return True
     if grammar.name(first, None):
         return False
-    inner = (at for at in occurrences(text, first) if not starts_sentence(text, at.start))
+    inner = inner_occurrences(text, first)
     if phrase[1:].islower() and (other := next(inner, None)):
         return other.of(text).islower()
     if grammar.rules.grammar is None:

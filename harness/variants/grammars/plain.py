@@ -10,6 +10,7 @@ from harness.variants.refusals import Reason, Refusal
 from harness.variants.rewriting import Edit
 from harness.variants.words import (
     fold,
+    inner_occurrences,
     is_edge,
     occurrences,
     starts_sentence,
@@ -113,8 +114,7 @@ class Plain(Grammar):
         if not (self._covers.nouns or (self._covers.names and phrase.istitle())):
             return False
         if first.istitle() and (span is None or starts_sentence(text, span.start)):
-            inner = (at for at in occurrences(text, first) if not starts_sentence(text, at.start))
-            return any(inner)
+            return any(inner_occurrences(text, first))
         openers = self.words["articles"] | self.words["determiners"]
         has_article = self.split_article(phrase)[0] or fold(first) in openers
         return bool(has_article or first.istitle() or not self.words["articles"])

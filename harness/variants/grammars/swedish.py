@@ -5,9 +5,8 @@ from harness.variants.grammars.base import UNCERTAIN, UNGRAMMATICAL, Filled
 from harness.variants.grammars.genitives import SGenitive
 from harness.variants.words import (
     fold,
+    inner_occurrences,
     lead,
-    occurrences,
-    starts_sentence,
     word_after,
     word_before,
     words_after,
@@ -101,7 +100,7 @@ class Swedish(SGenitive):
         if span and phrase.endswith("s") and self.is_unmarked_genitive(text, span) is not False:
             return True
         if first[:1].isupper():
-            inner = (at for at in occurrences(text, first) if not starts_sentence(text, at.start))
+            inner = inner_occurrences(text, first)
             return not any(inner) and self._is_common(first, pronoun) is None
         if first in lists["kin"] or first in lists["titles"]:
             return False
