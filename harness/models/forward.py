@@ -13,8 +13,8 @@ from harness.errors import HarnessError
 from harness.models import packing
 from harness.models.packing import Pack
 from harness.models.precision import float32_head
-from harness.models.queries import Floats
-from harness.models.tokenising import AttentionRead, Input, TokenRead
+from harness.models.queries import Floats, Poolings
+from harness.models.tokenising import AttentionRead, Ids, Input, TokenRead
 
 
 class _DeepEnough(Exception):
@@ -32,9 +32,15 @@ def input_device(module: Any) -> torch.device:
 
 
 def read_attention(
-    module: Any, reads: Sequence[AttentionRead], depth: int, packed: bool
+    module: Any, reads: Sequence[AttentionRead], depth: int, packed: bool, poolings: Poolings
 ) -> list[Floats]:
-    """For each read, `[candidate, direction, pooling, layer, head]` over the first layers."""
+    return list(pooled_attention(module, reads, depth, packed, poolings).cpu().numpy())
+
+
+def pooled_attention(
+    module: Any, reads: Sequence[AttentionRead], depth: int, packed: bool, poolings: Poolings
+) -> Tensor:
+    """`[read, candidate, direction, pooling, layer, head]` in the first layers. Gradients flow."""
     rows, device = _rows(reads), input_device(module)
     cells = [
         (4 * number + 2 * side + direction, rows[read.input], *ends)
@@ -56,19 +62,17 @@ def read_attention(
         if packed:
             pack = Pack(sequences, module.config, causal=False, device=device)
             pack.observe = observe
-            with _attention_function(module, packing.ATTENTION):
+            with attention_function(module, packing.ATTENTION):
                 module.base_model(**pack.inputs, pack=pack)
         else:
-            for weights in _plain_attention(module, torch.tensor(sequences, device=device)):
+            for weights in _plain_attention(module, padded_inputs(sequences, module)):
                 observe(weights)
 
     values = torch.stack(layers, dim=1)
     empty = values.new_zeros(4 * len(reads), *values.shape[1:])
     index = pool[:, None, None].expand_as(values)
-    pooled = [
-        empty.scatter_reduce(0, index, values, how, include_self=False) for how in ("mean", "amax")
-    ]
-    return list(torch.stack(pooled, dim=1).unflatten(0, (len(reads), 2, 2)).cpu().numpy())
+    pooled = [empty.scatter_reduce(0, index, values, how, include_self=False) for how in poolings]
+    return torch.stack(pooled, dim=1).unflatten(0, (len(reads), 2, 2))
 
 
 def read_log_probs(
@@ -90,7 +94,7 @@ def read_log_probs(
 
     with ExitStack() as stack:
         if packed:
-            stack.enter_context(_attention_function(module, packing.ATTENTION))
+            stack.enter_context(attention_function(module, packing.ATTENTION))
         if causal:
             inputs["use_cache"] = False
         # After its last attention, a BERT-style model treats each token on its own.
@@ -167,27 +171,34 @@ def _log_softmax_at(logits: Tensor, rows: list[int], targets: list[int]) -> Tens
     return chosen - logits.exp_().scatter_(-1, likeliest, 0).sum(-1).log1p()[rows]
 
 
+def padded_inputs(sequences: Sequence[Ids], module: Any) -> dict[str, Tensor]:
+    """Padding comes last and is masked, so any token serves."""
+    width, device = max(map(len, sequences)), input_device(module)
+    ids = [sequence + (0,) * (width - len(sequence)) for sequence in sequences]
+    mask = [[int(place < len(sequence)) for place in range(width)] for sequence in sequences]
+    return {
+        "input_ids": torch.tensor(ids, device=device),
+        "attention_mask": torch.tensor(mask, device=device),
+    }
+
+
 def _plain_inputs(sequences: Sequence[Input], module: Any) -> tuple[dict[str, Any], torch.Size]:
-    """Sequences of one length; only an encoder-decoder's targets differ, and are padded."""
-    width = max(len(sequence.ids) for sequence in sequences)
-    padded = [sequence.ids + (0,) * (width - len(sequence.ids)) for sequence in sequences]
-    device = input_device(module)
-    ids = torch.tensor(padded, device=device)
+    inputs = padded_inputs([sequence.ids for sequence in sequences], module)
+    ids = inputs["input_ids"]
     if not sequences[0].source:
-        return {"input_ids": ids, "attention_mask": torch.ones_like(ids)}, ids.shape
-    sources = torch.tensor([sequence.source for sequence in sequences], device=device)
+        return inputs, ids.shape
+    sources = torch.tensor([sequence.source for sequence in sequences], device=ids.device)
     unique, copies = sources.unique(dim=0, return_inverse=True)
     states = module.get_encoder()(input_ids=unique)[0][copies]
     return {"encoder_outputs": (states,), "decoder_input_ids": ids, "use_cache": False}, ids.shape
 
 
-def _plain_attention(module: Any, ids: Tensor) -> Sequence[Tensor]:
-    with _attention_function(module, "eager"):
-        output = module.base_model(
-            ids, attention_mask=torch.ones_like(ids), output_attentions=True, return_dict=True
-        )
+def _plain_attention(module: Any, inputs: dict[str, Tensor]) -> Sequence[Tensor]:
+    with attention_function(module, "eager"):
+        output = module.base_model(**inputs, output_attentions=True, return_dict=True)
     layers: Sequence[Any] = getattr(output, "attentions", None) or [None]
-    if any(layer is None or layer.shape[2:] != (ids.shape[1],) * 2 for layer in layers):
+    width = inputs["input_ids"].shape[1]
+    if any(layer is None or layer.shape[2:] != (width, width) for layer in layers):
         raise HarnessError(
             f"A {module.config.model_type} model gives no token-to-token attention weights, "
             "which the attention methods need. Try --method mlm."
@@ -196,7 +207,7 @@ def _plain_attention(module: Any, ids: Tensor) -> Sequence[Tensor]:
 
 
 @contextmanager
-def _attention_function(module: Any, name: str) -> Iterator[None]:
+def attention_function(module: Any, name: str) -> Iterator[None]:
     previous = module.config._attn_implementation
     module.config._attn_implementation = name
     try:

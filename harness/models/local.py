@@ -20,7 +20,15 @@ from harness.models.forward import (
 )
 from harness.models.matmul import fastest_linear
 from harness.models.packing import can_pack, first_position
-from harness.models.queries import AttentionQuery, Facts, Floats, Kind, ScoreQuery, TokenScores
+from harness.models.queries import (
+    AttentionQuery,
+    Facts,
+    Floats,
+    Kind,
+    Poolings,
+    ScoreQuery,
+    TokenScores,
+)
 from harness.models.tokenising import Tokeniser, TokenRead, check_ids
 
 # On a CPU, matrix products reach their peak by this size, and a killed run loses one batch.
@@ -63,11 +71,12 @@ class LocalBackend:
         return [len(ids) for ids in self.tokenizer(list(texts), verbose=False)["input_ids"]]
 
     def attention(
-        self, queries: Sequence[AttentionQuery], depth: int
+        self, queries: Sequence[AttentionQuery], depth: int, poolings: Poolings
     ) -> Iterator[dict[int, Floats]]:
         jobs = [[read] for read in self._tokeniser.attention(queries)]
+        module = self._loaded[0]
         batches = self._run(
-            jobs, lambda reads, packed: read_attention(self._loaded[0], reads, depth, packed)
+            jobs, lambda reads, packed: read_attention(module, reads, depth, packed, poolings)
         )
         for finished in batches:
             yield {job: values[0] for job, values in finished.items()}

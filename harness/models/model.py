@@ -16,10 +16,12 @@ from harness.models.declaration import Declaration
 from harness.models.distributed import shared_work
 from harness.models.progress import progress_bar
 from harness.models.queries import (
+    MEAN_AND_MAX,
     AttentionQuery,
     Facts,
     Floats,
     Kind,
+    Poolings,
     ScoreQuery,
     TokenScores,
     UnusableText,
@@ -92,7 +94,7 @@ class Backend(Protocol):
     def count_tokens(self, texts: Sequence[str]) -> list[int]: ...
 
     def attention(
-        self, queries: Sequence[AttentionQuery], depth: int
+        self, queries: Sequence[AttentionQuery], depth: int, poolings: Poolings
     ) -> Iterator[dict[int, Floats]]: ...
 
     def log_probs(self, queries: Sequence[ScoreQuery]) -> Iterator[dict[int, TokenScores]]: ...
@@ -154,21 +156,25 @@ class Model:
                     raise UnusableText(text, too_long(count, limit))
 
     def attention(
-        self, queries: Sequence[AttentionQuery], depth: int | None = None
+        self,
+        queries: Sequence[AttentionQuery],
+        depth: int | None = None,
+        poolings: Poolings = MEAN_AND_MAX,
     ) -> list[Floats]:
         """For each query, `[candidate, direction, pooling, layer, head]` up to layer `depth`."""
         layers = self.facts.layers
         depth = depth or layers
 
         def compute(missing: Sequence[AttentionQuery]) -> Iterator[dict[int, bytes]]:
-            for batch in self.backend.attention(missing, depth):
+            for batch in self.backend.attention(missing, depth, poolings):
                 yield {place: values.tobytes() for place, values in batch.items()}
 
         # The candidates go in text order, so that the order of the options changes nothing.
         ordered = [query._replace(candidates=_in_order(query)) for query in queries]
         # A pass through all the layers also answers a query for fewer.
-        stored = self.answers("Attention", ordered, compute, settings=(depth, layers))
-        shape = (2, 2, 2, -1, self.facts.heads)
+        settings = (depth, poolings), (layers, poolings)
+        stored = self.answers("Attention", ordered, compute, settings)
+        shape = (2, 2, len(poolings), -1, self.facts.heads)
         arrays = (np.frombuffer(raw, np.float32).reshape(shape)[..., :depth, :] for raw in stored)
         return [
             array if query == asked else array[::-1]

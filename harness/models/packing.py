@@ -79,7 +79,9 @@ class Pack:
         lengths = torch.tensor([len(sequence) for sequence in sequences], device=device)
         self._real = (torch.arange(width, device=device) < lengths[:, None])[:, None, None]
 
-    def attend(self, query: Tensor, key: Tensor, value: Tensor, scaling: float | None) -> Tensor:
+    def attend(
+        self, query: Tensor, key: Tensor, value: Tensor, scaling: float | None, dropout: float
+    ) -> Tensor:
         query, key, value = map(self._as_sequences, (query, key, value))
         if self.observe:
             scores = (query @ key.mT).float().mul_(scaling or query.shape[-1] ** -0.5)
@@ -93,6 +95,7 @@ class Pack:
                 key,
                 value,
                 attn_mask=None if self.causal else self._real,
+                dropout_p=dropout,
                 is_causal=self.causal,
                 scale=scaling,
                 enable_gqa=query.shape[1] != key.shape[1],
@@ -114,9 +117,10 @@ def _packed_attention(
     *,
     pack: Pack,
     scaling: float | None = None,
+    dropout: float = 0.0,
     **_: Any,
 ) -> tuple[Tensor, None]:
-    return pack.attend(query, key, value, scaling), None
+    return pack.attend(query, key, value, scaling, dropout), None
 
 
 # No mask function is registered under this name: the pack does the masking.

@@ -17,6 +17,8 @@ Floats = NDArray[np.float32]
 # Attention is an array of [candidate, direction, pooling, layer, head]. These index it.
 TO_CANDIDATE, FROM_CANDIDATE = 0, 1
 MEAN, MAX = 0, 1
+Poolings = tuple[Literal["mean", "amax", "sum"], ...]
+MEAN_AND_MAX: Poolings = ("mean", "amax")
 
 STRADDLES = "token-straddles-slot"
 UNKNOWN_TOKEN = "unknown-token"

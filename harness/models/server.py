@@ -16,6 +16,7 @@ from harness.models.queries import (
     AttentionQuery,
     Facts,
     Floats,
+    Poolings,
     ScoreQuery,
     TokenScores,
     UnusableText,
@@ -66,7 +67,7 @@ class ServerBackend:
         raise HarnessError("A server does not count tokens.")
 
     def attention(
-        self, queries: Sequence[AttentionQuery], depth: int
+        self, queries: Sequence[AttentionQuery], depth: int, poolings: Poolings
     ) -> Iterator[dict[int, Floats]]:
         raise HarnessError("A server gives no attention weights.")
 
