@@ -19,35 +19,58 @@ if TYPE_CHECKING:
     "language_file",
     "train_lang",
     "train_limit",
+    "dtype",
     "device",
     "trust_remote_code",
 )
 def finetune(
-    model: Annotated[str, Option("--model", "-m", help="A masked language model.")],
+    model: Annotated[str, Option("--model", "-m", help="An encoder.")],
     task: options.TaskName,
     output: Annotated[Path, Option("--output", "-o", help="A new folder for the model.")],
+    method: Annotated[
+        str, Option(help="The method to tune the model for: mlm or pointer.")
+    ] = "mlm",
     fold: Annotated[int, Option(help="The fold held out, if the task has no training split.")] = 0,
-    epochs: Annotated[int, Option(help="The most passes over the items.")] = 10,
+    hold_out: Annotated[
+        str | None, Option(help="Tasks whose sentences and twins must not be trained on.")
+    ] = None,
+    epochs: Annotated[
+        int | None, Option(help="The most passes over the items. mlm: 10; pointer: 1.")
+    ] = None,
     patience: Annotated[int, Option(help="Stop after this many epochs with no gain.")] = 2,
-    learning_rate: Annotated[float, Option(help="AdamW's, constant.")] = 5e-6,
-    batch_size: Annotated[int, Option(help="Items in a step, over all processes.")] = 8,
-    alpha: Annotated[float, Option(min=0, help="The weight of the margin term.")] = 20.0,
-    beta: Annotated[float, Option(min=0, help="The margin.")] = 0.2,
+    learning_rate: Annotated[
+        float | None, Option(help="AdamW's. mlm: 5e-6, constant; pointer: 4e-4 at its peak.")
+    ] = None,
+    batch_size: Annotated[
+        int | None, Option(help="Items in a step, over all processes. mlm: 8; pointer: 32.")
+    ] = None,
+    alpha: Annotated[float | None, Option(min=0, help="mlm: the margin's weight, 20.")] = None,
+    beta: Annotated[float | None, Option(min=0, help="mlm: the margin, 0.2.")] = None,
+    rank: Annotated[int | None, Option(help="pointer: the adapters' rank, 8.")] = None,
+    layers: Annotated[
+        str | None, Option(help="pointer: the layers to tune, from 0. Of 24, 7-18.")
+    ] = None,
     json: options.Json = False,
     **shared: Any,
 ) -> None:
-    """Fine-tune a masked language model with Kocijan et al.'s margin loss.
+    """Tune an encoder on a task: all of it for mlm, or small adapters for pointer.
 
     Run the same command again to resume an interrupted job.
+
+    Example: harness finetune --method pointer --model mbert --task winogrande --output pointer
     """
     from harness.finetuning import job
-    from harness.finetuning.recipe import Recipe
+    from harness.finetuning.recipe import recipe_for
     from harness.models.distributed import is_main_process
     from harness.run.selection import open_task
-    from harness.run.settings import Settings, take_runtime
+    from harness.run.settings import Settings, names, take_runtime
 
-    recipe = Recipe(epochs, patience, learning_rate, batch_size, alpha, beta, fold)
-    settings, runtime = Settings.among(shared), take_runtime(shared | {"dtype": "float32"})
+    own: dict[str, object] = {"epochs": epochs, "patience": patience, "batch_size": batch_size}
+    own |= {"learning_rate": learning_rate, "fold": fold, "hold_out": names(hold_out)}
+    recipe = recipe_for(
+        method, own | {"alpha": alpha, "beta": beta, "rank": rank, "layers": layers}
+    )
+    settings, runtime = Settings.among(shared), take_runtime(shared)
     progress = job.finetune(
         model, open_task(task, settings), output, recipe, settings, runtime, print_epoch
     )
@@ -57,7 +80,7 @@ def finetune(
         history = [epoch.model_dump() for epoch in progress.epochs]
         print_json({"output": str(output), "kept_epoch": progress.best_epoch, "history": history})
     else:
-        out.print(f"Kept epoch {progress.best_epoch} in {output}. Score it with --method mlm.")
+        out.print(f"Kept epoch {progress.best_epoch} in {output}. Score it with --method {method}.")
 
 
 def print_epoch(progress: "Progress") -> None:

@@ -21,7 +21,8 @@ def resolve(
         str, Option("--model", "-m", help="A Hub id, a local folder or an alias such as mbert.")
     ] = "xlm-roberta-large",
     method: Annotated[
-        str | None, Option(help="By default the model's published probe, or else its likelihood.")
+        str | None,
+        Option(help="By default the model's pointer, its probe, or else its likelihood."),
     ] = None,
     lang: Annotated[
         str | None,

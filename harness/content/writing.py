@@ -30,6 +30,13 @@ def new_folder(path: Path) -> Iterator[Path]:
         yield staging
 
 
+def move_folder(finished: Path, path: Path) -> None:
+    """Give a folder on the same disk the name `path`. Earlier content is refused."""
+    check_new_folder(path)
+    with _explained(path):
+        finished.replace(path.resolve())
+
+
 def check_new_folder(path: Path) -> None:
     """Refuse now what `new_folder` would refuse after the work is done."""
     with _explained(path):

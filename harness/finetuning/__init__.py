@@ -1,1 +1,1 @@
-"""Supervised fine-tuning of a masked language model: the baseline of both papers."""
+"""Supervised tuning of an encoder: both papers' fine-tuned baseline, and the pointer."""

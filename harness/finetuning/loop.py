@@ -1,34 +1,66 @@
-"""Training with Kocijan et al.'s margin loss, through accelerate."""
+"""The training loop, through accelerate. An `Objective` says what is trained, and on what loss."""
 
 import math
 import random
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any
+from pathlib import Path
+from typing import Any, Generic, TypeVar
 
 import torch
 from torch import Tensor
-from torch.nn.functional import cross_entropy
-from torch.nn.utils.rnn import pad_sequence
 
 from harness.errors import HarnessError
 from harness.finetuning.checkpoints import Checkpoints
-from harness.finetuning.recipe import Epoch, Progress, Recipe
-from harness.models.forward import logits_at
+from harness.finetuning.recipe import Epoch, Progress, Schedule
 from harness.models.progress import progress_bar
-from harness.models.tokenising import TokenRead
+from harness.schema import Item
 
-Example = tuple[TokenRead, TokenRead]
-"""The masked sentence for the right candidate, and for the wrong one."""
+Example = TypeVar("Example")
 
 STEPS_PER_CHECKPOINT = 250
 _MAX_GRADIENT_NORM = 1.0
+_STATE = "state.pt"
 
 
-class Trainer:
-    def __init__(self, accelerator: Any, module: Any, recipe: Recipe, seed: int) -> None:
+class Objective(torch.nn.Module, ABC, Generic[Example]):
+    items_per_example: float = 1
+
+    @abstractmethod
+    def examples(self, items: Sequence[Item], training: bool) -> list[Example]: ...
+
+    @abstractmethod
+    def forward(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
+        """Each example's loss, and for each of their items whether it is answered rightly."""
+
+    @abstractmethod
+    def parameter_groups(self) -> list[dict[str, Any]]:
+        """As an optimizer takes them, each with its `lr`."""
+
+    @abstractmethod
+    def save(self, folder: Path) -> None:
+        """Write the model, with a `config.json`."""
+
+    def begin(self, examples: Sequence[Example]) -> None:
+        """Sets the starting weights of a job that has no checkpoint."""
+
+    def rate(self, step: int, steps: int) -> float:
+        """The share of the learning rates that holds at this step."""
+        return 1.0
+
+
+class Trainer(Generic[Example]):
+    def __init__(
+        self, accelerator: Any, objective: Objective[Example], recipe: Schedule, seed: int
+    ) -> None:
         self._accelerator, self._recipe, self._seed = accelerator, recipe, seed
-        optimizer = torch.optim.AdamW(module.parameters(), recipe.learning_rate, fused=True)
-        self._module, self._optimizer = accelerator.prepare(module, optimizer)
+        self._objective = objective.to(accelerator.device)
+        self._size = max(1, round(recipe.batch_size / objective.items_per_example))
+        self._trained = {n: p for n, p in objective.named_parameters() if p.requires_grad}
+        groups = objective.parameter_groups()
+        self._rates = [group["lr"] for group in groups]
+        self._optimizer = torch.optim.AdamW(groups, fused=True)
+        self._module: Any = objective
 
     def train(
         self,
@@ -39,77 +71,87 @@ class Trainer:
         on_epoch: Callable[[Progress], None] | None,
     ) -> None:
         """Goes on from `progress` until the loss on `stopping` no longer falls."""
-        recipe, size = self._recipe, self._recipe.batch_size
+        if self._is_over(progress):
+            return
         if progress.step:
-            self._accelerator.load_state(checkpoints.state(progress))
+            self._load_state(checkpoints.state(progress))
+        else:
+            self._objective.begin(examples)
+        self._module = self._accelerator.prepare(self._objective)
+        size, epochs = self._size, self._recipe.epochs
         steps = math.ceil(len(examples) / size)
-        while (done := len(progress.epochs)) < min(
-            recipe.epochs, progress.best_epoch + recipe.patience
-        ):
+        while not self._is_over(progress):
+            done = len(progress.epochs)
             order = random.Random(f"{self._seed}/{done}").sample(examples, len(examples))
-            first = progress.step - done * steps
-            with progress_bar(f"Epoch {done + 1}", steps - first, bool(on_epoch)) as advance:
+            first, label = progress.step - done * steps, f"Epoch {done + 1} of {epochs}"
+            with progress_bar(label, steps - first, bool(on_epoch)) as advance:
                 for step in range(first, steps):
+                    share = self._objective.rate(progress.step, epochs * steps)
+                    for group, rate in zip(self._optimizer.param_groups, self._rates, strict=True):
+                        group["lr"] = share * rate
                     self._step(order[step * size : (step + 1) * size], progress.step)
                     progress.step += 1
                     advance(1)
                     if progress.step % STEPS_PER_CHECKPOINT == 0 and step + 1 < steps:
-                        checkpoints.save(self._accelerator, self._module, progress, is_best=False)
+                        self._checkpoint(checkpoints, progress, is_best=False)
             progress.epochs.append(self._measure(stopping))
-            is_best = progress.best_epoch == done + 1
-            checkpoints.save(self._accelerator, self._module, progress, is_best)
+            self._checkpoint(checkpoints, progress, is_best=progress.best_epoch == done + 1)
             if on_epoch and self._accelerator.is_main_process:
                 on_epoch(progress)
 
+    def _is_over(self, progress: Progress) -> bool:
+        recipe = self._recipe
+        return len(progress.epochs) >= min(recipe.epochs, progress.best_epoch + recipe.patience)
+
     def _step(self, batch: Sequence[Example], step: int) -> None:
-        accelerator, recipe = self._accelerator, self._recipe
+        accelerator = self._accelerator
         rank, processes = accelerator.process_index, accelerator.num_processes
-        # Dropout depends on the step alone, so a resumed job ends where an unbroken one would.
+        # Chance depends on the step alone, so a resumed job ends where an unbroken one would.
         torch.manual_seed(random.Random(f"{self._seed}/{step}/{rank}").getrandbits(32))
         self._module.train()
         # A process with no share of the batch must still take part in the backward pass.
         own = batch[rank::processes]
-        losses = candidate_losses(self._module, own or batch[:1])
-        weight = processes / len(batch) if own else 0.0
-        accelerator.backward(margin_loss(losses, recipe.alpha, recipe.beta).sum() * weight)
-        accelerator.clip_grad_norm_(self._module.parameters(), _MAX_GRADIENT_NORM)
+        losses, _ = self._module(own or batch[:1])
+        accelerator.backward(losses.sum() * (processes / len(batch) if own else 0.0))
+        norm = _norm([weight.grad for weight in self._trained.values() if weight.grad is not None])
+        if not norm.isfinite():
+            raise _diverged()
+        # The fused step divides by this as it goes, so clipping costs no pass of its own.
+        vars(self._optimizer)["grad_scale"] = (norm / _MAX_GRADIENT_NORM).clamp(min=1)
         self._optimizer.step()
         self._optimizer.zero_grad()
 
     def _measure(self, examples: Sequence[Example]) -> Epoch:
-        module, size = self._accelerator.unwrap_model(self._module).eval(), self._recipe.batch_size
+        objective, size = self._objective.eval(), self._size
         with torch.no_grad():
-            batches = (examples[start : start + size] for start in range(0, len(examples), size))
-            losses = torch.cat([candidate_losses(module, batch) for batch in batches])
-        loss = margin_loss(losses, self._recipe.alpha, self._recipe.beta).mean()
-        accuracy = (losses[:, 0] < losses[:, 1]).float().mean()
+            batches = [objective(examples[at : at + size]) for at in range(0, len(examples), size)]
+        means = [torch.cat(parts).float().mean() for parts in zip(*batches, strict=True)]
         # Averaged, so that every process stops at the same epoch.
-        loss, accuracy = self._accelerator.reduce(torch.stack([loss, accuracy]), "mean").tolist()
+        loss, accuracy = self._accelerator.reduce(torch.stack(means), "mean").tolist()
         if not math.isfinite(loss):
-            raise HarnessError("Training diverged: the loss is NaN. Lower --learning-rate.")
+            raise _diverged()
         return Epoch(loss=loss, accuracy=accuracy)
 
+    def _checkpoint(self, checkpoints: Checkpoints, progress: Progress, is_best: bool) -> None:
+        if self._accelerator.is_main_process:
+            state = None if self._is_over(progress) else self._save_state
+            checkpoints.save(progress, state, self._objective.save if is_best else None)
+        self._accelerator.wait_for_everyone()
 
-def candidate_losses(module: Any, examples: Sequence[Example]) -> Tensor:
-    """`[example, right or wrong]`: the mean negative log-probability of the masked candidate."""
-    bare = getattr(module, "module", module)
-    reads = [read for example in examples for read in example]
-    # Candidates of equal length have the same masked sentence, which runs once.
-    rows = {ids: row for row, ids in enumerate(dict.fromkeys(read.input.ids for read in reads))}
-    sequences = [torch.tensor(ids, device=bare.device) for ids in rows]
-    ids = pad_sequence(sequences, batch_first=True, padding_value=bare.config.pad_token_id or 0)
-    mask = pad_sequence([torch.ones_like(sequence) for sequence in sequences], batch_first=True)
-    needed = [rows[r.input.ids] * ids.shape[1] + place for r in reads for place in r.positions]
+    def _save_state(self, folder: Path) -> None:
+        with (folder / _STATE).open("wb") as file:
+            torch.save((self._trained, self._optimizer.state_dict()), file)
 
-    inputs = {"input_ids": ids, "attention_mask": mask}
-    logits = logits_at(module, inputs, ids.new_tensor(needed), bare.get_output_embeddings())
-    targets = ids.new_tensor([target for read in reads for target in read.targets])
-    losses = cross_entropy(logits.float(), targets, reduction="none")
-    per_read = losses.split([len(read.targets) for read in reads])
-    return torch.stack([tokens.mean() for tokens in per_read]).view(-1, 2)
+    def _load_state(self, folder: Path) -> None:
+        weights, moments = torch.load(folder / _STATE, map_location="cpu")
+        self._objective.load_state_dict(weights, strict=False)
+        self._optimizer.load_state_dict(moments)
 
 
-def margin_loss(losses: Tensor, alpha: float, beta: float) -> Tensor:
-    """For each example, `L_right + α·max(0, β + L_right − L_wrong)`."""
-    right, wrong = losses.unbind(1)
-    return right + alpha * (beta + right - wrong).relu()
+def _norm(gradients: Sequence[Tensor]) -> Tensor:
+    # On a CPU, a dot product is several times as fast as `norm`.
+    return torch.stack([each.flatten() @ each.flatten() for each in gradients]).sum().sqrt()
+
+
+def _diverged() -> HarnessError:
+    return HarnessError("Training diverged: the loss is NaN. Lower --learning-rate.")

@@ -9,6 +9,7 @@ from pydantic import JsonValue
 
 from harness.errors import HarnessError
 from harness.methods.base import Method
+from harness.methods.linear import Array, heaviest
 from harness.models.model import Model
 from harness.models.queries import AttentionQuery, Floats, made_from
 from harness.schema import BLANK, NOT_IN_TEXT, Item, Prediction, Problem, Span
@@ -16,6 +17,7 @@ from harness.variants.rewriting import with_slot
 
 # Below this, a probe's accuracy says more about the sample than about the model.
 MIN_TRAINING = 20
+_HEADS_EXPLAINED = 5
 
 
 class AttentionMethod(Method):
@@ -73,6 +75,27 @@ def by_head(attention: Sequence[Floats], direction: int, pooling: int) -> NDArra
     """`[problem, candidate, head]`, with the heads of all layers in a row."""
     chosen = np.array([each[:, direction, pooling] for each in attention], dtype=np.float64)
     return chosen.reshape(len(attention), 2, -1)
+
+
+def depth_of(weights: Array) -> int:
+    """How many layers must run for a readout with these `[layer, head]` weights."""
+    return int(np.flatnonzero(weights.any(axis=1)).max(initial=0)) + 1
+
+
+def heaviest_heads(weights: Array, most: int) -> list[tuple[int, int]]:
+    """As (layer, head), among those that have a weight."""
+    ranked = heaviest(weights.ravel(), most).tolist()
+    return [divmod(index, weights.shape[1]) for index in ranked if weights.flat[index]]
+
+
+def explain_heads(problem: Problem, attention: Floats, weights: Array) -> list[str]:
+    """Where the heaviest heads look. `attention` is `[candidate, layer, head]`."""
+    lines = []
+    for layer, head in heaviest_heads(weights, _HEADS_EXPLAINED):
+        sides = zip(problem.candidates, attention[:, layer, head], strict=True)
+        looks = ", ".join(f"{option.text} {share:.3f}" for option, share in sides)
+        lines.append(f"layer {layer}, head {head} (weight {weights[layer, head]:+.2f}): {looks}")
+    return lines
 
 
 def usable_for_training(train: Sequence[Item]) -> list[Item]:

@@ -40,6 +40,13 @@ class Exposure:
         return Exposure(self.training + other.training, self.fingerprints | other.fingerprints)
 
 
+def declared_exposure(model: Model | None) -> Exposure:
+    if model is None or (declared := model.identity.training) is None:
+        return Exposure()
+    training = (Training(**each.model_dump(), protocol="fine-tuned") for each in declared.sets)
+    return Exposure(tuple(training), frozenset(declared.fingerprints))
+
+
 @dataclass(frozen=True)
 class Context:
     """What a method may be built from."""
@@ -52,6 +59,8 @@ class Context:
     cache: bool = True
     probes: tuple[SavedProbe, ...] = ()
     """Each stands in for the training of the method that it was saved from."""
+    refits: bool = False
+    """Whether the user asked for training, which then also fits a pointer's readout again."""
     prompt: OwnPrompt | None = None
     decoding: Decoding = field(default_factory=Decoding)
 
@@ -123,10 +132,7 @@ class Method(ABC):
     @property
     def exposure(self) -> Exposure:
         """The training behind this method, apart from what `fit` is given."""
-        if self.model is None or (declared := self.model.identity.training) is None:
-            return Exposure()
-        training = (Training(**each.model_dump(), protocol="fine-tuned") for each in declared.sets)
-        return Exposure(tuple(training), frozenset(declared.fingerprints))
+        return declared_exposure(self.model)
 
     def texts(self, problem: Problem) -> list[str]:
         """Exactly what the model reads, for `resolve` and `show`."""

@@ -9,6 +9,7 @@ SUMMARIES: dict[str, tuple[Kind | None, str]] = {
     "mas-vote": ("encoder", "MAS with one vote for each head, as the XWINO authors count"),
     "mas-top5": ("encoder", "MAS on the heads that do best in training; any number"),
     "probe-plus": ("encoder", "a probe on more views of attention, with the mlm score"),
+    "pointer": ("encoder", "attention and its readout, tuned together on another task"),
     "mlm": ("encoder", "mean log-probability of the masked candidate"),
     "pll": ("encoder", "pseudo-log-likelihood of the sentence"),
     "pll-word": ("encoder", "pll with the rest of each word masked too"),

@@ -11,6 +11,8 @@ from harness.methods.attention import (
     AttentionMethod,
     Scorer,
     by_head,
+    depth_of,
+    explain_heads,
     filler,
     is_located,
     read_attention,
@@ -24,8 +26,6 @@ from harness.models.model import Model
 from harness.models.queries import MEAN, TO_CANDIDATE
 from harness.schema import Item, Prediction, Problem
 
-_HEADS_EXPLAINED = 5
-
 
 @dataclass(frozen=True)
 class FittedProbe(Scorer):
@@ -34,7 +34,7 @@ class FittedProbe(Scorer):
     """`[layer, head]`, zero for a head that is not used."""
 
     def scores(self, problems: list[Problem]) -> Array:
-        depth = int(np.flatnonzero(self.head_weights.any(axis=1)).max(initial=0)) + 1
+        depth = depth_of(self.head_weights)
         features = probe_features(self.model, problems, depth)
         return weighted_sum(features, self.head_weights[:depth].ravel())
 
@@ -94,13 +94,5 @@ class Pretrained(ZeroShot):
     def explain(self, problem: Problem) -> list[str]:
         if not is_located(problem):
             return []
-        top = heaviest(self._weights.ravel(), min(_HEADS_EXPLAINED, len(self._saved.weights)))
-        heads = [divmod(int(index), self._saved.heads) for index in top]
-        [attention] = read_attention(self.model, [problem], max(heads)[0] + 1)
-        lines = []
-        for layer, head in heads:
-            sides = zip(problem.candidates, attention[:, TO_CANDIDATE, MEAN], strict=True)
-            looks = ", ".join(f"{option.text} {side[layer, head]:.3f}" for option, side in sides)
-            weight = self._weights[layer, head]
-            lines.append(f"layer {layer}, head {head} (weight {weight:+.1f}): {looks}")
-        return lines
+        [attention] = read_attention(self.model, [problem], depth_of(self._weights))
+        return explain_heads(problem, attention[:, TO_CANDIDATE, MEAN], self._weights)

@@ -13,6 +13,7 @@ from harness.methods.controls import First, Nearest
 from harness.methods.knowledge import Ensemble, Knowledge
 from harness.methods.likelihood import CandidateLikelihood, PseudoLikelihood
 from harness.methods.mas import Mas
+from harness.methods.pointer import Pointer
 from harness.methods.probe import Pretrained, Probe
 from harness.methods.probe_plus import ProbePlus
 from harness.methods.questions import Generate, LetterChoice
@@ -22,8 +23,10 @@ Factory = Callable[[Context], Method]
 
 _ENSEMBLE = "kb+"
 _ATTENTION = re.compile(r"(probe|mas)(?:-top([1-9]\d{0,5}))?")
+_NEED_NO_HEAD = ("mas-vote", "pointer")
 _BUILDERS: dict[str, Callable[[Any, Context], Method]] = {
     "probe-plus": lambda model, _: ProbePlus(_with_attention(model)),
+    "pointer": lambda model, context: Pointer(_with_attention(model), context.refits),
     "mas-vote": lambda model, _: Mas(_with_attention(model), votes=True),
     "mlm": lambda model, _: CandidateLikelihood(model),
     "pll": lambda model, _: PseudoLikelihood(model, "pll"),
@@ -69,7 +72,7 @@ def build_method(name: str, context: Context) -> Method:
     if name in CHAT_METHODS:
         context.chat_model(name)
     elif kind := SUMMARIES[name][0]:
-        (context.model_for if name == "mas-vote" else context.scoring_model)(name, kind)
+        (context.model_for if name in _NEED_NO_HEAD else context.scoring_model)(name, kind)
     return _BUILDERS[name](context.model, context)
 
 

@@ -1,13 +1,15 @@
 """A fine-tuned model's statement of what it was trained on, kept in its `config.json`."""
 
+import base64
 from collections.abc import Mapping
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, field_serializer, field_validator
 
 from harness.errors import HarnessError
 
 CONFIG_KEY = "wino_harness_training"
+_FINGERPRINT_BYTES = 6
 
 
 class TrainingSet(BaseModel, frozen=True):
@@ -21,6 +23,21 @@ class Declaration(BaseModel, frozen=True):
     """One for each round of fine-tuning."""
     fingerprints: tuple[str, ...]
     """Of every sentence trained or stopped on, and of its twins and translations."""
+
+    @field_serializer("fingerprints")
+    def _packed(self, fingerprints: tuple[str, ...]) -> str:
+        """One line of base64, where a list would take 40,000 lines and thrice the bytes."""
+        return base64.b64encode(bytes.fromhex("".join(fingerprints))).decode()
+
+    @field_validator("fingerprints", mode="before")
+    @classmethod
+    def _unpacked(cls, stored: Any) -> Any:
+        if not isinstance(stored, str):
+            return stored
+        raw = base64.b64decode(stored, validate=True)
+        if len(raw) % _FINGERPRINT_BYTES:
+            raise ValueError("a fingerprint is cut short")
+        return raw.hex(" ", _FINGERPRINT_BYTES).split()
 
 
 def declared_training(*configs: Mapping[str, Any]) -> Declaration | None:

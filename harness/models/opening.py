@@ -3,6 +3,7 @@
 import copy
 import secrets
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from harness.errors import HarnessError, unknown
@@ -45,38 +46,59 @@ def open_model(model: Any, runtime: Runtime, tokenizer: Any = None) -> Model:
         raise HarnessError("A tokenizer goes with a loaded model. A named model brings its own.")
     if runtime.server:
         return _from_server(str(model), runtime.server, runtime)
-    return _from_files(Source(str(model), runtime.trust_remote_code), runtime)
+    return StoredModel(Source(str(model), runtime.trust_remote_code), runtime)
 
 
-def _from_files(source: Source, runtime: Runtime) -> Model:
-    if source.adapter is not None:
-        check_adapter(source.adapter, source.name)
-    kind = model_kind(source.config)
-    dtype = source.automatic_dtype() if runtime.dtype == "auto" else runtime.dtype
+class StoredModel(Model):
+    """A model that is read from files. Its relatives run as it does."""
 
-    def open_backend() -> Backend:
+    def __init__(self, source: Source, runtime: Runtime) -> None:
+        if source.adapter is not None:
+            check_adapter(source.adapter, source.name)
+        self.source, self._runtime = source, runtime
+        self._relatives: dict[Path, StoredModel] = {}
+        identity = Identity(
+            source.name,
+            source.revision,
+            model_kind(source.config),
+            source.automatic_dtype() if runtime.dtype == "auto" else runtime.dtype,
+            has_head=may_have_head(source.config),
+            remote_code=runtime.trust_remote_code,
+            training=source.training,
+            base=None if source.adapter is None else source.base.name,
+        )
+        super().__init__(identity, self._local_backend, runtime.cache, runtime.progress)
+
+    def with_adapter(self, folder: Path) -> "StoredModel":
+        """The adapter in `folder`, which names this model as its base."""
+        return self._relative(Source(str(folder), self._runtime.trust_remote_code))
+
+    def without_adapter(self) -> "StoredModel":
+        return self._relative(self.source.base)
+
+    @property
+    def device(self) -> str | None:
+        devices = (super().device, *(each.device for each in self._relatives.values()))
+        return next(filter(None, devices), None)
+
+    def _relative(self, source: Source) -> "StoredModel":
+        if source.folder not in self._relatives:
+            self._relatives[source.folder] = StoredModel(source, self._runtime)
+        return self._relatives[source.folder]
+
+    def _local_backend(self) -> Backend:
         from harness.models import loading
         from harness.models.local import LocalBackend
 
+        source, kind, dtype = self.source, self.identity.kind, str(self.identity.dtype)
+        device, merged = self._runtime.device, source.is_pointer
         return LocalBackend(
             kind,
             loading.load_config(source),
             loading.load_tokenizer(source),
-            lambda: loading.load_module(source, kind, dtype, runtime.device),
-            runtime.batch_size,
+            lambda: loading.load_module(source, kind, dtype, device, merged),
+            self._runtime.batch_size,
         )
-
-    identity = Identity(
-        source.name,
-        source.revision,
-        kind,
-        dtype,
-        has_head=may_have_head(source.config),
-        remote_code=runtime.trust_remote_code,
-        training=source.training,
-        base=None if source.adapter is None else source.base.name,
-    )
-    return Model(identity, open_backend, runtime.cache, runtime.progress)
 
 
 def _from_memory(module: Any, tokenizer: Any, runtime: Runtime) -> Model:

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 
 from rich import progress
 from rich.console import Console
 
 from harness.models.distributed import is_main_process
+
+_SECONDS_BETWEEN_LINES = 60
 
 
 @contextmanager
@@ -29,4 +32,16 @@ def progress_bar(
     )
     with bar:
         task = bar.add_task(label, total=total, note="")
-        yield lambda amount: bar.update(task, advance=amount, note=note())
+        [state], next_line = bar.tasks, float(_SECONDS_BETWEEN_LINES)
+
+        def advance(amount: int) -> None:
+            nonlocal next_line
+            bar.update(task, advance=amount, note=note())
+            # A log file cannot hold a moving bar, and would stay empty for hours.
+            if not (bar.disable or bar.console.is_terminal) and (state.elapsed or 0) >= next_line:
+                next_line = (state.elapsed or 0) + _SECONDS_BETWEEN_LINES
+                left = timedelta(seconds=state.time_remaining or 0)
+                line = f"{label} {state.percentage:.0f}%, {left} left {note()}"
+                bar.console.print(line.strip(), markup=False)
+
+        yield advance

@@ -18,6 +18,7 @@ from harness.models.declaration import Declaration, declared_training
 from harness.models.weights import FLOAT32_UP_TO, Weights, stated_dtype
 
 CONFIG, ADAPTER_CONFIG = "config.json", "adapter_config.json"
+READOUT = "pointer.json"
 
 _SETTINGS = ["*.json", "*.txt", "*.model", "*.jinja"]
 _WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
@@ -120,6 +121,11 @@ class Source:
             if (self.folder / name).is_file():
                 return self.folder / name
         raise HarnessError(f"{self.name} has an {ADAPTER_CONFIG}, but no {_ADAPTER_WEIGHTS[0]}.")
+
+    @property
+    def is_pointer(self) -> bool:
+        """Whether `finetune --method pointer` wrote the folder."""
+        return self.adapter is not None and (self.folder / READOUT).is_file()
 
     @property
     def tokenizer_folder(self) -> Path:

@@ -12,6 +12,7 @@ from harness.methods.probe_files import SavedProbe, load_probe, published_probes
 from harness.methods.prompts import read_prompt
 from harness.methods.registry import build_method
 from harness.models.model import Model
+from harness.models.opening import StoredModel
 from harness.run.folds import TooLittleTraining, TrainingPlan
 from harness.run.settings import Settings
 from harness.schema import Task
@@ -39,7 +40,9 @@ def context_for(model: Model | None, task: Task, settings: Settings, cache: bool
     context = Context(
         model, settings.seed, settings.shots, settings.parser, settings.kb, cache, probes
     )
-    return replace(context, prompt=prompt, decoding=settings.decoding)
+    return replace(
+        context, prompt=prompt, decoding=settings.decoding, refits=settings.asks_to_train
+    )
 
 
 def choose_methods(
@@ -101,6 +104,8 @@ def share_methods(
 
 
 def _default_methods(model: Model) -> tuple[str, ...]:
+    if isinstance(model, StoredModel) and model.source.is_pointer:
+        return ("pointer",)
     return DEFAULTS[model.identity.kind] if model.gives_likelihoods else ("generate",)
 
 

@@ -8,6 +8,7 @@ from harness.errors import HarnessError, unknown
 from harness.methods.attention import is_located
 from harness.methods.base import Context, Method
 from harness.methods.catalogue import SUMMARIES, methods_for
+from harness.methods.pointer_files import pointer_folder
 from harness.methods.probe_files import published_probes
 from harness.methods.registry import build_method, check_method_name
 from harness.models.model import Identity, Model
@@ -21,6 +22,7 @@ from harness.run.provenance import pinned_name
 from harness.run.selection import fills_hash, versions_of, with_other_order
 from harness.run.settings import Names, Settings, names, take_runtime
 from harness.schema import ORIGINAL, Item, Problem, Reply, Task, language_code
+from harness.variants.near_mentions import with_near_mentions
 
 
 class Answer(NamedTuple):
@@ -121,7 +123,9 @@ def _rebuilt(run: Run, name: str, task: Task, item: str, context: Context) -> Me
     # The prompt comes from the run: its file may have changed or gone.
     settings = replace(Settings.among(options), seed=context.seed, prompt=None)
     own_prompt: Any = stored.settings.get("own_prompt")
-    context = replace(context, prompt=own_prompt, decoding=settings.decoding)
+    context = replace(
+        context, prompt=own_prompt, decoding=settings.decoding, refits=settings.asks_to_train
+    )
     if "probe" in stored.settings and context.model:
         context = replace(context, probes=context_for(context.model, task, settings, True).probes)
     method = build_method(name, replace(context, shots=settings.shots))
@@ -156,7 +160,9 @@ def resolve_problem(
     needs_model = not asked or {name.removeprefix("kb+") for name in asked} - {*methods_for(None)}
     opened = open_model(model, runtime) if needs_model else None
     if opened and not asked and not settings.probe:
-        if published_probes(opened.identity) and is_located(problem):
+        if pointer_folder(opened) and is_located(with_near_mentions(problem)):
+            asked = ("pointer",)
+        elif published_probes(opened.identity) and is_located(problem):
             asked = ("probe",)
         elif opened.identity.kind == "encoder":
             asked = ("mlm" if opened.identity.has_head else "mas",)

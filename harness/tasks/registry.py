@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from harness.content.paths import bundled
 from harness.errors import HarnessError, unknown
-from harness.schema import Task
+from harness.schema import Item, Task
 from harness.tasks import hub
 from harness.tasks.folders import load_folder, load_path
 from harness.tasks.language_files import Paths, files_for, task_with
@@ -79,6 +79,12 @@ def load_task(
     source = resolve(name_or_path)
     task = _load(source, split, columns)
     return task_with(task, files_for(source, task.items, language_file))
+
+
+def all_splits(name_or_path: str) -> list[Item]:
+    """The items of every split of a bundled task, or else of the default one."""
+    splits = next((info.splits for info in list_tasks() if info.name == name_or_path), ())
+    return [item for split in splits or [None] for item in load_task(name_or_path, split).items]
 
 
 def _load(source: str | Path, split: str | None, columns: Mapping[str, str] | None) -> Task:

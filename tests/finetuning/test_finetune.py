@@ -6,7 +6,7 @@ from transformers import AutoModelForMaskedLM
 
 import harness
 from harness.finetuning import loop
-from harness.finetuning.loop import candidate_losses, margin_loss
+from harness.finetuning.margin import candidate_losses, margin_loss
 from harness.models.queries import ScoreQuery
 from harness.models.tokenising import Tokeniser
 from tests import tiny

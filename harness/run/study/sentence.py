@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from harness.methods.attention import as_read
-from harness.methods.linear import Array, heaviest
+from harness.methods.attention import as_read, heaviest_heads
+from harness.methods.linear import Array
 from harness.models.model import Model
 from harness.models.queries import MEAN, TO_CANDIDATE, AttentionQuery, Floats, UnusableText
 from harness.schema import Problem, Span
@@ -21,8 +21,7 @@ def attention_view(model: Model, problem: Problem, weights: Array, top: int) -> 
     """The text in pieces, and each head's mean attention from the pronoun to each piece."""
     problem = as_read(model, problem)
     text, slot = problem.text, problem.slot
-    ranked = heaviest(weights.ravel(), top).tolist()
-    chosen = [divmod(index, weights.shape[1]) for index in ranked if weights.flat[index]]
+    chosen = heaviest_heads(weights, top)
     depth = max((layer for layer, _ in chosen), default=0) + 1
 
     mentions = [candidate.span for candidate in problem.candidates if candidate.span]

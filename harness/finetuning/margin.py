@@ -1,0 +1,85 @@
+"""Kocijan et al.'s objective: the whole model learns to prefer the right masked candidate."""
+
+from collections.abc import Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from harness.finetuning.loop import Objective
+from harness.finetuning.recipe import Recipe
+from harness.methods.likelihood import CandidateLikelihood
+from harness.models import loading, packing
+from harness.models.forward import attention_function, logits_at, padded_inputs
+from harness.models.opening import StoredModel
+from harness.models.queries import made_from
+from harness.models.tokenising import Tokeniser, TokenRead, check_ids
+from harness.schema import Item
+
+Example = tuple[TokenRead, TokenRead]
+"""The masked sentence for the right candidate, and for the wrong one."""
+
+
+class MarginObjective(Objective[Example]):
+    def __init__(self, base: StoredModel, recipe: Recipe, alone: bool) -> None:
+        """`alone` is whether no other process shares the gradients."""
+        super().__init__()
+        self._recipe, self._scorer = recipe, CandidateLikelihood(base)
+        self._tokenizer = loading.load_tokenizer(base.source)
+        self._tokeniser = Tokeniser(self._tokenizer, base.facts.max_tokens)
+        self.model, _ = loading.load_module(base.source, "encoder", "float32", "cpu", merged=True)
+        embedding, head = self.model.get_input_embeddings(), self.model.get_output_embeddings()
+        # The few rows that a batch looks up are then added into the head's dense gradient.
+        embedding.sparse = alone and head is not None and head.weight is embedding.weight
+
+    def examples(self, items: Sequence[Item], training: bool) -> list[Example]:
+        sides = [(i.problem, side) for i in items for side in ((0, 1) if i.answer == 1 else (1, 0))]
+        queries = [self._scorer.option(*side).query for side in sides]
+        with made_from((query.text for query in queries), (problem for problem, _ in sides)):
+            reads = [plan.reads[0] for plan in self._tokeniser.scores(queries)]
+        check_ids(reads, self._tokenizer, self.model)
+        return list(zip(reads[::2], reads[1::2], strict=True))
+
+    def forward(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
+        losses, recipe = candidate_losses(self.model, examples), self._recipe
+        return margin_loss(losses, recipe.alpha, recipe.beta), losses[:, 0] < losses[:, 1]
+
+    def parameter_groups(self) -> list[dict[str, Any]]:
+        return [{"params": list(self.parameters()), "lr": self._recipe.learning_rate}]
+
+    def save(self, folder: Path) -> None:
+        self.model.save_pretrained(folder)
+        self._tokenizer.save_pretrained(folder)
+
+
+def candidate_losses(module: Any, examples: Sequence[Example]) -> Tensor:
+    """`[example, right or wrong]`: the mean negative log-probability of the masked candidate."""
+    reads = [read for example in examples for read in example]
+    # Candidates of equal length have the same masked sentence, which runs once.
+    rows = {ids: row for row, ids in enumerate(dict.fromkeys(read.input.ids for read in reads))}
+    width, inputs = max(map(len, rows)), dict[str, Any]()
+    if packed := packing.can_pack(module, False, width):
+        pack = packing.Pack(list(rows), module.config, False, module.device)
+        inputs, slots = {**pack.inputs, "pack": pack}, torch.tensor(pack.slots)
+        narrow_at = module.base_model.encoder.layer[-1].attention.output
+    else:
+        inputs = padded_inputs(list(rows), module)
+        slots, narrow_at = torch.arange(len(rows) * width), module.get_output_embeddings()
+    cells = [rows[read.input.ids] * width + place for read in reads for place in read.positions]
+    needed, which = slots.flatten()[cells].unique(return_inverse=True)
+
+    with attention_function(module, packing.ATTENTION) if packed else nullcontext():
+        logits = logits_at(module, inputs, needed, narrow_at)
+    targets = torch.tensor([target for read in reads for target in read.targets])
+    losses = cross_entropy(logits[which], targets.to(logits.device), reduction="none")
+    per_read = losses.split([len(read.targets) for read in reads])
+    return torch.stack([tokens.mean() for tokens in per_read]).view(-1, 2)
+
+
+def margin_loss(losses: Tensor, alpha: float, beta: float) -> Tensor:
+    """For each example, `L_right + α·max(0, β + L_right − L_wrong)`."""
+    right, wrong = losses.unbind(1)
+    return right + alpha * (beta + right - wrong).relu()
