@@ -28,7 +28,9 @@ def transfer(
     model: Encoder,
     task: TaskName = "xwino",
     protocol: Protocol = "strict",
-    method: Annotated[str, Option(help="Any trained method, such as probe-top5.")] = "probe",
+    method: Annotated[
+        str, Option(help="Any trained method, such as probe-top5 or pointer.")
+    ] = "probe",
     variants: Annotated[bool, Option(help="Add robust accuracy to the stored scores.")] = False,
     output: Output = None,
     json: Json = False,
@@ -58,6 +60,9 @@ def heads(
         str | None, Option("--task", "-t", help="A task, a folder or a file. By default xwino.")
     ] = None,
     protocol: Protocol = "strict",
+    method: Annotated[
+        str, Option(help="probe, or pointer: how tuning changed each head.")
+    ] = "probe",
     top: Annotated[int, Option(min=1, help="How many heads to single out.")] = 5,
     draws: Annotated[int, Option(min=1, help="Sets of random heads in the control.")] = 20,
     output: Output = None,
@@ -81,7 +86,7 @@ def heads(
     from harness.report import write_sentence, write_study
     from harness.run import study
 
-    options = _prepared(options, output) | {"top": top}
+    options = _prepared(options, output) | {"top": top, "method": method}
     if sentence is None:
         if options.pop("probe") or candidates:
             raise HarnessError("--probe and --options are for one sentence. Add --sentence.")
@@ -149,5 +154,5 @@ def _print_view(view: Mapping[str, Any]) -> None:
             [str(result["layer"]), result["head"], f"{result['weight']:+.2f}", most, *sides]
         )
     header = ["layer", "head", "weight", "looks most at", *view["candidates"]]
-    note = f"The heaviest heads of a probe trained on {view['trained_on']}."
+    note = f"The heaviest heads of a {view['method']} trained on {view['trained_on']}."
     print_table(Table(header, rows, f"Attention from the pronoun, in {view['model']}", note))

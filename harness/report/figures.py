@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import QuadMesh
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
+from numpy.typing import NDArray
 
 from harness.report.canvas import INK, MUTED, new_figure
 from harness.report.summary import OTHERS, Result, Summary, is_chance
@@ -32,6 +35,8 @@ def study_figures(study: Summary) -> dict[str, Callable[[Summary], Figure]]:
     """By file name."""
     if study["study"] == "transfer":
         return {"transfer": transfer_map}
+    if study.is_of_tuning:
+        return {"heads": tuning_map}
     figures = {"heads": head_map, "top-k": top_k_curve}
     return figures | ({"top-k-by-language": top_k_by_language} if len(study["langs"]) > 1 else {})
 
@@ -122,18 +127,45 @@ def head_map(study: Summary) -> Figure:
     )
     figure, panels = _panels(study, "Heads", legend, len(weights), 2.1)
     for axes, (lang, own) in zip(panels, weights.items(), strict=True):
-        layers, heads = own.shape
-        edges = np.arange(heads + 1) - 0.5, np.arange(layers + 1) - 0.5
-        mesh = axes.pcolormesh(*edges, own / (np.abs(own).max() or 1), cmap="RdBu", vmin=-1, vmax=1)
-        for layer, head in boxed:
-            corner = head - 0.5, layer - 0.5
-            axes.add_patch(Rectangle(corner, 1, 1, fill=False, ec=INK, lw=0.8, clip_on=False))
+        mesh = _draw_heads(axes, own / (np.abs(own).max() or 1), boxed, -1, 1)
         axes.set_title(f"{lang} ({study['training'][lang]['items']:,} items)")
-        for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 4, 5, 10]))
     _label_edges(panels, "head", "layer")
     figure.colorbar(mesh, ax=panels, fraction=0.03, pad=0.02, aspect=35, ticks=[-1, 0, 1])
     return figure
+
+
+def tuning_map(study: Summary) -> Figure:
+    legend = (
+        f"Left: how often each head looks more at the right candidate, in % of {study['items']:,} "
+        f"items. Right: its weight in the readout. Boxed: the {len(study['heaviest'])} heaviest."
+    )
+    figure, panels = _panels(study, "Heads", legend, 3, 2.3)
+    shares = {when: 100 * np.array(study[when]) for when in ("before", "after")}
+    reach = max(10, np.abs(np.array([*shares.values()]) - 50).max())
+    for axes, (when, own) in zip(panels, shares.items(), strict=False):
+        mesh = _draw_heads(axes, own, study["heaviest"], 50 - reach, 50 + reach)
+        axes.set_title(f"{when} tuning")
+    figure.colorbar(mesh, ax=panels[1], aspect=35)
+    weights = np.array(study["weights"])
+    reach = np.abs(weights).max() or 1
+    figure.colorbar(_draw_heads(panels[2], weights, study["heaviest"], -reach, reach), aspect=35)
+    panels[2].set_title("weight")
+    _label_edges(panels, "head", "layer")
+    return figure
+
+
+def _draw_heads(
+    axes: Axes, values: NDArray[Any], boxed: Sequence[Sequence[int]], low: float, high: float
+) -> QuadMesh:
+    layers, heads = values.shape
+    edges = np.arange(heads + 1) - 0.5, np.arange(layers + 1) - 0.5
+    mesh = axes.pcolormesh(*edges, values, cmap="RdBu", vmin=low, vmax=high)
+    for layer, head in boxed:
+        corner = head - 0.5, layer - 0.5
+        axes.add_patch(Rectangle(corner, 1, 1, fill=False, ec=INK, lw=0.8, clip_on=False))
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 4, 5, 10]))
+    return mesh
 
 
 def top_k_curve(study: Summary) -> Figure:

@@ -21,6 +21,10 @@ def study_tables(study: Summary, marked: bool = False) -> dict[str, Table]:
     if study["study"] == "transfer":
         tables = {"transfer": _transfer(study, marked)}
         return tables | ({"deviation": _deviation(study)} if study["protocol"] == "paper" else {})
+    if study.is_of_tuning:
+        whole = {("pointer",): "pointer"}
+        accuracy = _by_method(study, ["method"], whole, "Accuracy in % of all heads.", marked)
+        return {"tuning": _tuning(study), "pointer": accuracy}
     tables = {"ranking": _ranking(study)}
     if study["shared"]:
         tables["overlap"] = _overlap(study)
@@ -85,6 +89,22 @@ def _ranking(study: Summary) -> Table:
     items = [study["training"].get(lang, {}).get("items") for lang in rankings]
     caption = "The heaviest heads as zero-based (layer, head), by training language."
     return Table(["rank", *rankings], [*rows, ["items", *items]], caption)
+
+
+def _tuning(study: Summary) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            _head((layer, head)),
+            f"{study['weights'][layer][head]:+.2f}",
+            *(percent(study[when][layer][head]) for when in ("before", "after")),
+        ]
+        for layer, head in study["heaviest"]
+    ]
+    caption = (
+        "The pointer's heaviest heads as zero-based (layer, head), and how often each looks more "
+        f"at the right candidate before and after tuning, in % of {study['items']:,} items."
+    )
+    return Table(["head", "weight", "before", "after"], rows, caption)
 
 
 def _overlap(study: Summary) -> Table:

@@ -41,6 +41,11 @@ class Summary:
         return f"{self['model']} on {self['task']}{source}"
 
     @property
+    def is_of_tuning(self) -> bool:
+        """Whether it is the study of how tuning changed a pointer's heads."""
+        return "after" in self.json
+
+    @property
     def protocol_note(self) -> str:
         if self["leaks"]:
             return f"Paper protocol, which leaks: {'; '.join(self['leaks'])}."
@@ -57,10 +62,12 @@ class Summary:
             )
         if limit := self.json.get("limit"):
             notes.append(f"Partial run, with --limit {limit}.")
-        if self["skipped"]:
+        if self.json.get("skipped"):
             notes.append(f"Too little to train on: {', '.join(self['skipped'])}.")
         if tuned := "; ".join(self["fine_tuned_on"]):
             notes.append(f"The model was fine-tuned on {tuned}. Items that it saw are left out.")
+        if self["study"] == "transfer" and self["method"] == "pointer":
+            notes.append("Training adjusts only the readout, and the row none leaves it as tuned.")
         return notes
 
     def result(self, name: str, lang: str) -> Result | None:

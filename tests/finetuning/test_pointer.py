@@ -11,16 +11,20 @@ from safetensors.torch import load_file
 from transformers import AutoModelForMaskedLM
 
 import harness
-from harness.finetuning import loop
+from harness.finetuning import job, loop
 from harness.finetuning.job import finetune
 from harness.finetuning.pointing import twin_loss
 from harness.finetuning.recipe import PointerRecipe
 from harness.methods import pointer_files
+from harness.methods.pointer import Pointer
 from harness.models.declaration import declared_training
-from harness.models.opening import Runtime
+from harness.models.opening import Runtime, open_model
+from harness.report import write_study
+from harness.run import study
 from harness.run.settings import Settings
 from harness.splits import fingerprint
 from tests import tiny
+from tests.methods.test_contract import check_contract
 
 THINGS = ["box", "bag", "table", "door", "wall", "car", "water", "glass", "paper", "rope", "room"]
 SENTENCE = "The box hit the wall because [it] was too old."
@@ -80,6 +84,13 @@ def test_a_tiny_model_learns_a_planted_rule(planted, tmp_path):
     assert accuracy["frozen"] < 0.75
     assert accuracy["tuned"] > 0.95
 
+    heads = study.heads(tmp_path / "tuned", planted, method="pointer")
+    assert heads.details["items"] == 40
+    assert np.max(heads.details["before"]) < 0.8
+    assert np.abs(np.array(heads.details["after"]) - 0.5).max() > 0.45
+    write_study(heads.summary(), tmp_path / "heads")
+    assert {"heads.png", "tuning.md"} <= {path.name for path in (tmp_path / "heads").iterdir()}
+
 
 def test_a_resumed_job_ends_like_an_unbroken_one(cli, tiny_folder, tmp_path, monkeypatch):
     more = "--epochs", 2, "--task", "everyday", "--batch-size", 44
@@ -127,8 +138,6 @@ def test_the_scores_are_those_of_peft_and_the_readout(pointer, tiny_folder):
 
 @pytest.mark.parametrize("architecture", tiny.ENCODERS)
 def test_scoring_gives_the_loss_that_training_measured(architecture, tiny_folder, tmp_path):
-    from harness.finetuning import job
-
     task, recipe = harness.load_task("wino6"), PointerRecipe(learning_rate=1e-2, batch_size=64)
     base, settings = str(tiny_folder(architecture)), Settings()
     [epoch] = finetune(base, task, tmp_path / "p", recipe, settings, Runtime()).epochs
@@ -255,3 +264,31 @@ def test_the_frozen_weights_may_be_in_bfloat16(cli, tiny_folder, tmp_path):
         losses.append(json.loads(outcome.out)["history"][0]["loss"])
     assert losses[0] != losses[1]
     assert losses[0] == pytest.approx(losses[1], abs=0.05)
+
+
+def test_it_keeps_the_contract_of_a_method(pointer):
+    def predictor(batch_size=None):
+        return Pointer(open_model(pointer, Runtime(cache=False, batch_size=batch_size))).fit([])
+
+    check_contract(predictor)
+
+
+def test_transfer_has_a_row_for_the_pointer_as_tuned(cli, pointer, tmp_path):
+    options = "--task", "everyday", "--lang", "en,fr", "--limit", 10, "--output", tmp_path / "out"
+    outcome = cli("transfer", "--model", pointer, "--method", "pointer", *options, "--json")
+    rows = {(r["train_lang"], r["lang"]): r for r in json.loads(outcome.out)["results"]}
+    assert list(dict.fromkeys(name for name, _ in rows)) == ["none", "en", "fr", "all"]
+    alone = harness.evaluate(pointer, "everyday", lang="en,fr", limit=10, variants=False)
+    stored = harness.load_result(tmp_path / "out" / "runs" / "none")
+    assert stored.run.rows == alone.run.rows
+    assert rows["none", "fr"]["accuracy"] == alone.score("pointer", "fr").accuracy
+
+
+@pytest.mark.usefixtures("published")
+def test_the_view_of_a_sentence_shows_the_tuned_heads(tiny_folder):
+    view = study.look(tiny_folder("xlm-roberta"), SENTENCE, ("box", "wall"), method="pointer")
+    assert {"text": "<mask>", "role": "pronoun"} in view["pieces"]
+    assert view["trained_on"].startswith("wino6 in en")
+    base = open_model(tiny_folder("xlm-roberta"), Runtime())
+    heaviest = np.abs(pointer_files.open_pointer(base).weights).max()
+    assert abs(view["results"][0]["weight"]) == heaviest

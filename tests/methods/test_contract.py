@@ -1,7 +1,7 @@
 """What every registered method must do."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import pytest
 
@@ -24,6 +24,7 @@ PROBLEMS = [
 ARCHITECTURES = {"encoder": "xlm-roberta", "causal": "llama", "encoder-decoder": "t5"}
 KINDS = {name: kind for name, (kind, _) in SUMMARIES.items()} | {"kb+mlm": "encoder"}
 del KINDS["generate"]  # A random model writes no answer. tests/chat covers it.
+del KINDS["pointer"]  # It has to be tuned first. tests/finetuning holds it to this contract.
 built = cache(tiny.build)
 
 
@@ -39,14 +40,18 @@ def predictor(name, batch_size=None):
 def test_contract(name, request):
     if name.startswith("kb"):
         request.getfixturevalue("solver_inputs")
-    fitted = predictor(name)
+    check_contract(partial(predictor, name))
+
+
+def check_contract(predictor):
+    fitted = predictor()
     answers = fitted.predict(PROBLEMS)
     assert len(answers) == len(PROBLEMS)
     assert any(answer.choice for answer in answers)
     assert all(answer.choice or answer.reason for answer in answers)
     assert fitted.predict([]) == []
 
-    backwards = predictor(name, batch_size=3).predict(PROBLEMS[::-1])[::-1]
+    backwards = predictor(batch_size=3).predict(PROBLEMS[::-1])[::-1]
     turned = fitted.predict([replace(p, candidates=p.candidates[::-1]) for p in PROBLEMS])
     for answer, again, other_way in zip(answers, backwards, turned, strict=True):
         assert again.choice == answer.choice

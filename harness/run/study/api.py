@@ -5,9 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from harness.errors import HarnessError
-from harness.methods.attention import MIN_TRAINING, is_located
+from harness.errors import HarnessError, unknown
+from harness.methods.attention import MIN_TRAINING, filler, is_located
+from harness.methods.base import declared_exposure
 from harness.methods.linear import Array
+from harness.methods.pointer_files import open_pointer
 from harness.methods.probe import Probe
 from harness.methods.probe_files import load_probe, published_probes
 from harness.methods.registry import check_method_name
@@ -23,13 +25,16 @@ from harness.run.study.head_analysis import check_top, heads_study
 from harness.run.study.matrix import transfer_study
 from harness.run.study.sentence import attention_view
 from harness.run.study.setup import Setup
+from harness.run.study.tuning import tuning_study
 from harness.schema import Candidate, Problem, Task
 from harness.tasks import problem_from_text
+from harness.variants.rewriting import with_slot
 
 DEFAULT_TASK = "xwino"
 MAX_SENTENCE = 2000
 _RUNTIME = Runtime(progress=True)
 _UNDETERMINED = "und"
+_READERS = ("probe", "pointer")
 
 
 def transfer(
@@ -67,6 +72,7 @@ def heads(
     task: str | Path | Task = DEFAULT_TASK,
     *,
     protocol: str = "strict",
+    method: str = "probe",
     top: int = 5,
     draws: int = 20,
     split: str | None = None,
@@ -86,8 +92,12 @@ def heads(
     Every scored probe is trained on `train_lang`, by default English. `top` is the size of the
     shared set, and `draws` the number of random sets in the control. The rankings, their overlap
     and the weights are in `details`. The other arguments are those of `transfer`.
+
+    With `method="pointer"`, `details` has each head's accuracy `before` and `after` tuning instead.
     """
-    return heads_study(Setup(model, task, protocol, locals()), top, draws)
+    _check_reader(method)
+    setup = Setup(model, task, protocol, locals())
+    return tuning_study(setup, top) if method == "pointer" else heads_study(setup, top, draws)
 
 
 def look(
@@ -97,6 +107,7 @@ def look(
     *,
     lang: str | None = None,
     language_file: Names = (),
+    method: str = "probe",
     top: int = 5,
     probe: str | Path | None = None,
     task: str | Path | Task | None = None,
@@ -107,23 +118,41 @@ def look(
     """Where the `top` heads look from the `[pronoun]` or `_` of one sentence.
 
     The heads are those of `probe`, or of a probe trained on `task`. With neither, they are those
-    of the model's published probe or, if it has none, of one trained on XWINO. The result is what
-    `--json` prints and `harness.report.write_sentence` draws.
+    of the model's published probe or, if it has none, of one trained on XWINO. With
+    `method="pointer"` they are the pointer's. The result is what `--json` prints and
+    `harness.report.write_sentence` draws.
     """
+    _check_reader(method)
+    if method == "pointer" and (probe or task or train_lang):
+        raise HarnessError(
+            "A pointer has its own heads. Leave out --probe, --task and --train-lang."
+        )
     if probe and (task or train_lang):
         raise HarnessError("--probe names the heads already. Leave out --task and --train-lang.")
     files = names(language_file)
     problem = _problem(sentence, options, lang or (None if files else _UNDETERMINED), files)
     opened = open_model(model, runtime, tokenizer)
     check_top(opened, top)
-    weights, training = _head_weights(opened, probe, task, names(train_lang))
+    if method == "pointer":
+        tuned, weights = open_pointer(opened)
+        trainings = declared_exposure(tuned).training
+        view = attention_view(tuned, with_slot(problem, filler(tuned)), weights, top)
+    else:
+        weights, training = _head_weights(opened, probe, task, names(train_lang))
+        view, trainings = attention_view(opened, problem, weights, top), (training,)
     identity = opened.identity
-    return attention_view(opened, problem, weights, top) | {
+    return view | {
+        "method": method,
         "model": identity.name,
         "revision": identity.revision,
         "dtype": identity.dtype,
-        "trained_on": describe_training(training),
+        "trained_on": "; ".join(map(describe_training, trainings)),
     }
+
+
+def _check_reader(method: str) -> None:
+    if method not in _READERS:
+        raise unknown("method whose heads can be shown:", method, _READERS)
 
 
 def _problem(

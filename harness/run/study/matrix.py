@@ -8,6 +8,9 @@ from harness.run.study.head_sweep import HeadSweep
 from harness.run.study.setup import Setup
 from harness.scoring import ALL
 
+AS_TUNED = "none"
+"""The row of a pointer whose readout is not adjusted in any of the task's languages."""
+
 
 def transfer_study(setup: Setup, method: str) -> Study:
     if setup.protocol == "paper" and (method != "probe" or setup.settings.variants):
@@ -16,8 +19,10 @@ def transfer_study(setup: Setup, method: str) -> Study:
             "and --variants, or use --protocol strict."
         )
     sets = _training_sets(setup.asked_langs() or setup.studied_langs())
+    if method == "pointer" and not setup.settings.asks_to_train:
+        sets = {AS_TUNED: (), **sets}
     each, skipped = setup.evaluations(method, sets)
-    if not all(evaluation.methods[method].needs_training for evaluation in each.values()):
+    if not all(e.methods[method].needs_training for name, e in each.items() if name != AS_TUNED):
         raise HarnessError(
             f"{method} is not trained, so it has nothing to transfer. Score it with harness "
             "eval, or use a trained method such as probe or probe-top5."
@@ -35,7 +40,8 @@ def transfer_study(setup: Setup, method: str) -> Study:
         if name in skipped:
             scores += [StudyScore(method, lang, 0, train_lang=name) for lang in (*setup.langs, ALL)]
         else:
-            items, own = each[name].plan.description.items, over_resamples(repeats[name])
+            items = 0 if name == AS_TUNED else each[name].plan.description.items
+            own = over_resamples(repeats[name])
             scores += [replace(score, train_lang=name, train_items=items) for score in own]
     details = setup.details("transfer", each, {"method": method}) | {"skipped": skipped}
     return Study(scores, details, results)

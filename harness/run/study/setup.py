@@ -113,7 +113,9 @@ class Setup:
             "signature": {"benchmark": benchmark, "system": system},
             "provenance": origin.model_dump(mode="json"),
             "training": {
-                n: e.plan.description.model_dump(mode="json") for n, e in evaluations.items()
+                key: each.plan.description.model_dump(mode="json")
+                for key, each in evaluations.items()
+                if each.methods[name].needs_training
             },
             **own,
         }
