@@ -1,5 +1,6 @@
 """`harness finetune`."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -59,6 +60,8 @@ def finetune(
 
     Example: harness finetune --method pointer --model mbert --task winogrande --output pointer
     """
+    # Torch reads this once. Huge pages halve the cost of each step's new gradients.
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
     from harness.finetuning import job
     from harness.finetuning.recipe import recipe_for
     from harness.models.distributed import is_main_process

@@ -44,6 +44,10 @@ class Objective(torch.nn.Module, ABC, Generic[Example]):
     def begin(self, examples: Sequence[Example]) -> None:
         """Sets the starting weights of a job that has no checkpoint."""
 
+    def drawn(self, example: Example, chance: random.Random) -> Example:
+        """The example as one epoch shows it."""
+        return example
+
     def rate(self, step: int, steps: int) -> float:
         """The share of the learning rates that holds at this step."""
         return 1.0
@@ -82,7 +86,10 @@ class Trainer(Generic[Example]):
         steps = math.ceil(len(examples) / size)
         while not self._is_over(progress):
             done = len(progress.epochs)
-            order = random.Random(f"{self._seed}/{done}").sample(examples, len(examples))
+            chance = random.Random(f"{self._seed}/{done}")
+            order = [
+                self._objective.drawn(e, chance) for e in chance.sample(examples, len(examples))
+            ]
             first, label = progress.step - done * steps, f"Epoch {done + 1} of {epochs}"
             with progress_bar(label, steps - first, bool(on_epoch)) as advance:
                 for step in range(first, steps):
@@ -106,7 +113,7 @@ class Trainer(Generic[Example]):
     def _step(self, batch: Sequence[Example], step: int) -> None:
         accelerator = self._accelerator
         rank, processes = accelerator.process_index, accelerator.num_processes
-        # Chance depends on the step alone, so a resumed job ends where an unbroken one would.
+        # Dropout depends on the step alone, so a resumed job ends where an unbroken one would.
         torch.manual_seed(random.Random(f"{self._seed}/{step}/{rank}").getrandbits(32))
         self._module.train()
         # A process with no share of the batch must still take part in the backward pass.

@@ -32,8 +32,12 @@ class MarginObjective(Objective[Example]):
         self._tokeniser = Tokeniser(self._tokenizer, base.facts.max_tokens)
         self.model, _ = loading.load_module(base.source, "encoder", "float32", "cpu", merged=True)
         embedding, head = self.model.get_input_embeddings(), self.model.get_output_embeddings()
-        # The few rows that a batch looks up are then added into the head's dense gradient.
-        embedding.sparse = alone and head is not None and head.weight is embedding.weight
+        if (
+            alone
+            and type(embedding) is torch.nn.Embedding
+            and embedding.weight is getattr(head, "weight", None)
+        ):
+            embedding.register_forward_hook(_add_rows_in_place)
 
     def examples(self, items: Sequence[Item], training: bool) -> list[Example]:
         sides = [(i.problem, side) for i in items for side in ((0, 1) if i.answer == 1 else (1, 0))]
@@ -53,6 +57,21 @@ class MarginObjective(Objective[Example]):
     def save(self, folder: Path) -> None:
         self.model.save_pretrained(folder)
         self._tokenizer.save_pretrained(folder)
+
+
+def _add_rows_in_place(embedding: Any, ids: tuple[Tensor], rows: Tensor) -> Tensor:
+    """Adds the gradient of the rows looked up to the one that a tied head has left by then.
+
+    Autograd would fill a second table of the whole vocabulary, at a sixth of a step's time.
+    """
+
+    def add(gradient: Tensor) -> None:
+        embedding.weight.grad.index_add_(0, ids[0].flatten(), gradient.flatten(0, -2))
+
+    if rows.requires_grad:
+        rows = rows.detach().requires_grad_()
+        rows.register_hook(add)
+    return rows.clone()
 
 
 def candidate_losses(module: Any, examples: Sequence[Example]) -> Tensor:

@@ -45,8 +45,6 @@ _LAYER = re.compile(r"\.(\d+)\.")
 
 
 class PointerObjective(Objective[Example]):
-    items_per_example = 2
-
     def __init__(
         self, base: StoredModel, recipe: PointerRecipe, dtype: str, seed: int, shown: bool
     ) -> None:
@@ -106,16 +104,15 @@ class PointerObjective(Objective[Example]):
             self.readout.copy_(torch.tensor(weights).view_as(self.readout))
 
     def forward(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
-        # Twins are shown in the same version, where both have it.
-        draws = torch.rand(len(examples)).tolist()
-        reads = [
-            versions[int(draw * len(versions))]
-            for example, draw in zip(examples, draws, strict=True)
-            for versions in example
-        ]
+        reads = [item[0] for example in examples for item in example]
         leads = (self._margins(reads) * self.readout).sum((1, 2))
         losses = [twin_loss(own) for own in leads.split([len(example) for example in examples])]
         return torch.stack(losses), leads > 0
+
+    def drawn(self, example: Example, chance: random.Random) -> Example:
+        # Twins are shown in the same version, where both have it.
+        draw = chance.random()
+        return [[versions[int(draw * len(versions))]] for versions in example]
 
     def _margins(self, reads: Sequence[AttentionRead]) -> Tensor:
         """`[read, layer, head]`: how much more each head looks at the right candidate, in nats."""

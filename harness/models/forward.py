@@ -72,7 +72,7 @@ def pooled_attention(
     empty = values.new_zeros(4 * len(reads), *values.shape[1:])
     index = pool[:, None, None].expand_as(values)
     pooled = [empty.scatter_reduce(0, index, values, how, include_self=False) for how in poolings]
-    return torch.stack(pooled, dim=1).unflatten(0, (len(reads), 2, 2))
+    return torch.stack(pooled, dim=1).view(len(reads), 2, 2, len(poolings), *values.shape[1:])
 
 
 def read_log_probs(

@@ -2,11 +2,14 @@ import json
 
 import pytest
 import torch
+from accelerate import Accelerator
 from transformers import AutoModelForMaskedLM
 
 import harness
 from harness.finetuning import loop
-from harness.finetuning.margin import candidate_losses, margin_loss
+from harness.finetuning.margin import MarginObjective, candidate_losses, margin_loss
+from harness.finetuning.recipe import Recipe
+from harness.models.opening import Runtime, open_model
 from harness.models.queries import ScoreQuery
 from harness.models.tokenising import Tokeniser
 from tests import tiny
@@ -31,6 +34,30 @@ def test_the_loss_is_kocijans():
     losses = margin_loss(candidate_losses(module, [example, example[::-1]]), alpha=20, beta=0.2)
     expected = [a + 20 * max(0, 0.2 + a - b) for a, b in ((right, wrong), (wrong, right))]
     assert losses.tolist() == pytest.approx(list(map(float, expected)), abs=1e-3)
+
+
+@pytest.mark.parametrize("architecture", tiny.ENCODERS)
+def test_a_step_moves_the_weights_as_plain_torch_does(architecture, tmp_path):
+    dropouts = {k: 0.0 for k in tiny.build(architecture)[0].config.to_dict() if "dropout" in k}
+    module, tokenizer = tiny.build(architecture, **dropouts)
+    base = open_model(tiny.save(tmp_path, module, tokenizer), Runtime())
+    recipe, items = Recipe(learning_rate=1e-3), harness.load_task("wino6").items[:6]
+    objective = MarginObjective(base, recipe, alone=True)
+    examples = objective.examples(items, training=True)
+    trainer = loop.Trainer(Accelerator(cpu=True), objective, recipe, seed=0)
+    trainer._step(examples, 0)
+
+    def loss(read):
+        logits = module(torch.tensor([read.input.ids])).logits[0, list(read.positions)]
+        return torch.nn.functional.cross_entropy(logits, torch.tensor(read.targets))
+
+    losses = torch.stack([torch.stack(list(map(loss, example))) for example in examples])
+    margin_loss(losses, 20, 0.2).mean().backward()
+    assert torch.nn.utils.clip_grad_norm_(module.parameters(), 1.0) > 1
+    for name, weight in objective.model.named_parameters():
+        if (gradient := module.get_parameter(name).grad) is not None:
+            moment = trainer._optimizer.state[weight]["exp_avg"]
+            torch.testing.assert_close(moment, 0.1 * gradient, atol=2e-6, rtol=1e-3)
 
 
 def test_the_result_is_an_ordinary_model_that_declares_its_training(cli, tmp_path):

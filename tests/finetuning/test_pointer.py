@@ -25,6 +25,7 @@ from harness.run.settings import Settings
 from harness.splits import fingerprint
 from tests import tiny
 from tests.methods.test_contract import check_contract
+from tests.run.test_distributed import launch
 
 THINGS = ["box", "bag", "table", "door", "wall", "car", "water", "glass", "paper", "rope", "room"]
 SENTENCE = "The box hit the wall because [it] was too old."
@@ -110,6 +111,17 @@ def test_a_resumed_job_ends_like_an_unbroken_one(cli, tiny_folder, tmp_path, mon
     assert steps == [*range(8), *range(6, 10)]
     for file in (tmp_path / "unbroken").iterdir():
         assert (tmp_path / "broken" / file.name).read_bytes() == file.read_bytes(), file.name
+
+
+def test_two_processes_tune_the_pointer_that_one_does(cli, tiny_folder, tmp_path):
+    # The last batch holds one pair, which leaves a process with no share of it.
+    options = "--method", "pointer", "--task", "wino6", "--model", tiny_folder("bert")
+    options += "--batch-size", 142, "--epochs", 2, "--device", "cpu"
+    assert cli("finetune", *options, "--output", tmp_path / "one").status == 0
+    done = launch(2, "-m", "harness", "finetune", *options, "--output", tmp_path / "two")
+    assert done.returncode == 0, done.stderr
+    one, two = (load_file(tmp_path / n / "adapter_model.safetensors") for n in ("one", "two"))
+    torch.testing.assert_close(one, two, atol=2e-4, rtol=0)
 
 
 def test_the_scores_are_those_of_peft_and_the_readout(pointer, tiny_folder):
