@@ -11,7 +11,9 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-FILED = ROOT / "leaderboard" / "results" / "wino6"
+FILED = [
+    Path(__file__).with_name(f"run-1-filed{kind}") for kind in ("", "-probes", "-no-variants")
+]
 
 
 def edit(path, pattern, replacement):
@@ -49,7 +51,7 @@ def test_runs_outlive_a_new_field_metric_and_task_version(cli, later, tmp_path):
     assert cli("leaderboard", "add", tmp_path / "today", "--to", tmp_path / "mine").status == 0
     assert later("leaderboard", "build", "today", "--strict", "-o", "unfiled").returncode == 2
 
-    done = later("leaderboard", "build", FILED, "mine", "--strict", "-o", "site")
+    done = later("leaderboard", "build", *FILED, "mine", "--strict", "-o", "site")
     assert done.returncode == 0, done.stderr
     boards = json.loads((tmp_path / "site" / "leaderboard.json").read_text())["boards"]
     assert {board["checked_against_task"] for board in boards} == {True}

@@ -10,11 +10,11 @@ from harness.methods.probe_files import load_probe
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
-RUNS = [*HERE.glob("run-*"), *(ROOT / "leaderboard" / "results").glob("*/*")]
+RUNS = sorted(HERE.glob("run-*"))
 PROBES = [*HERE.glob("probe-*.json"), *(ROOT / "probes").glob("*.json")]
 
 
-@pytest.mark.parametrize("folder", RUNS, ids=lambda path: f"{path.parent.name}/{path.name}")
+@pytest.mark.parametrize("folder", RUNS, ids=lambda path: path.name)
 def test_a_stored_run_gives_the_scores_that_it_was_written_with(folder):
     stored, result = json.loads((folder / "run.json").read_bytes()), harness.load_result(folder)
     assert len(result.run.rows) == stored["rows"]
