@@ -26,6 +26,13 @@ def test_one_conllu_parse_serves_every_variant(solver):
     assert [solution.choice for solution in solver.solve(variants)] == [1, 2]
 
 
+def test_a_pin_refuses_any_other_parser():
+    identity = open_parser(str(PARSES), False).identity
+    assert open_parser(f"{PARSES}@{identity.split()[-1]}", False).identity == identity
+    with pytest.raises(HarnessError, match="not the pinned 0123456789ab"):
+        open_parser(f"{PARSES}@0123456789ab", False)
+
+
 def test_a_sentence_that_the_file_lacks_is_named(solver):
     with pytest.raises(HarnessError, match="no parse of 'Ann baked a cake"):
         solver.solve([problem("Ann baked a cake for Beth, so _ was grateful.")])

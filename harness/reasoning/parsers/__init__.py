@@ -1,6 +1,7 @@
 """Three sources of Universal Dependencies parses, behind one interface."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import astuple
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Protocol
 
 from harness.content.cache import Cache
 from harness.content.hashing import digest, files_digest
+from harness.errors import HarnessError
 from harness.reasoning.parsers.conllu_file import ConlluFile
 from harness.reasoning.parsers.spacy_model import SpacyModel
 from harness.reasoning.parsers.stanza_model import StanzaModel
@@ -25,8 +27,27 @@ class Parser(Protocol):
     def parse(self, passages: Sequence[Passage]) -> list[list[Word]]: ...
 
 
+def split_pin(name: str) -> tuple[str, str | None]:
+    pinned = re.fullmatch(r"(.+)@([\w-]+)", name)
+    return (pinned[1], pinned[2]) if pinned and not Path(name).exists() else (name, None)
+
+
 def open_parser(name: str, cache: bool) -> Parser:
-    """`stanza`, a CoNLL-U file, or a spaCy model by name or folder. No model is loaded yet."""
+    """`stanza`, a CoNLL-U file, or a spaCy model by name or folder. No model is loaded yet.
+
+    `NAME@PIN` refuses any parser but the one whose identity has that fingerprint or model name.
+    """
+    name, pin = split_pin(name)
+    parser = _open(name, cache)
+    if pin and pin not in parser.identity.split():
+        raise HarnessError(
+            f"The parser here is {parser.identity}, not the pinned {pin}, and another parser can "
+            f"give other answers. Install that one, or drop @{pin} to use this one."
+        )
+    return parser
+
+
+def _open(name: str, cache: bool) -> Parser:
     if ConlluFile.is_meant_by(name):
         return ConlluFile(name)
     return _Cached(StanzaModel() if name == "stanza" else SpacyModel(name), cache)
