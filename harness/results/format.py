@@ -102,6 +102,8 @@ class MethodRecord(_Record):
     """A digest of the sentences with each candidate in the slot, for a method that reads them."""
     head_weights: list[list[float]] | None = None
     """For a probe, the weight of each head as `[layer][head]`, averaged over the folds."""
+    model_unused: bool = False
+    """Whether it made no use of the model that other methods of its run had."""
 
     @property
     def train_langs(self) -> tuple[str, ...]:

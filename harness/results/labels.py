@@ -11,12 +11,15 @@ from harness.results.signature import short_revision
 
 # Runs of format 1 do not say which of their items the solver's rules were written from.
 _FITTED = {("thanking", "dev"), ("thanking", "ex1"), ("thanking", "all"), ("lending", "dev")}
+_MODEL_FREE = ("kb", "first", "nearest")
 
 
 def credited_model(run: RunRecord, method: str) -> str | None:
     """A control or the solver owes nothing to the model that shared its run."""
-    is_model_free = run.system.methods[method].track == "control" or method == "kb"
-    return None if is_model_free else run.system.model
+    record = run.system.methods[method]
+    # Earlier runs do not record it. An ensemble's name ends with its other method's.
+    is_model_free = record.track == "control" or method.rpartition("+")[2] in _MODEL_FREE
+    return None if record.model_unused or is_model_free else run.system.model
 
 
 def partial_run(benchmark: Benchmark) -> str | None:

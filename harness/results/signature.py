@@ -33,7 +33,8 @@ def system_signature(system: System, method: str | None = None) -> str:
     """Names the system behind one method's scores, or behind all of a run's."""
     names = list(system.methods) if method is None else [method]
     records = [system.methods[name] for name in names]
-    setup = [r.model_dump(exclude={"head_weights"}, exclude_defaults=True) for r in records]
+    unsigned = {"head_weights", "model_unused"}
+    setup = [r.model_dump(exclude=unsigned, exclude_defaults=True) for r in records]
     trained = (f"{t.task}/{'+'.join(t.langs)}" for record in records for t in record.training)
     return _line(
         {

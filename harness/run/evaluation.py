@@ -152,6 +152,7 @@ class Evaluation:
             training=training,
             fills=self._fills if method.fills_slot else None,
             head_weights=weights,
+            model_unused=self.model is not None and method.model is None,
         )
 
     @cached_property
