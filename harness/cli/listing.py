@@ -6,7 +6,7 @@ from importlib.metadata import entry_points
 from harness.cli import options
 from harness.cli.console import print_json, print_table
 from harness.content.paths import bundled
-from harness.methods.catalogue import PLUGIN_GROUP, SUMMARIES
+from harness.methods.catalogue import ENSEMBLES, PLUGIN_GROUP, SUMMARIES
 from harness.models.aliases import ALIASES
 from harness.tables import Table
 
@@ -18,7 +18,7 @@ def list_all(json: options.Json = False) -> None:
     tasks = list_tasks()
     methods = {
         **SUMMARIES,
-        "kb+<method>": (None, "the solver's answer, or else the other method's"),
+        **{f"{prefix}<method>": (None, text) for prefix, text in ENSEMBLES.items()},
         **dict.fromkeys(entry_points(group=PLUGIN_GROUP).names, (None, "from a plug-in")),
     }
     probes = sorted(path.stem for path in bundled("probes").glob("*.json"))
