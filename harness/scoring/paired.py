@@ -57,18 +57,21 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return [min(1.0, float(p)) for p in stepped[np.argsort(order)]]
 
 
-def shared_ranks(hits: ArrayLike) -> list[int]:
-    """For each row of `[system, family]` right answers, 1 + the systems significantly ahead."""
-    right = np.asarray(hits, dtype=np.float64)
-    totals, products = right.sum(axis=1), right @ right.T
-    ahead = totals[None, :] - totals[:, None]
-    variance = products.diagonal()[None, :] + products.diagonal()[:, None] - 2 * products
-    # Most pairs need no test. Past the first limit Hoeffding's inequality gives p < 0.05;
-    # within one standard deviation, a sum of random signs has p >= 0.1 (Oleszkiewicz 1996).
-    beaten = ahead > np.sqrt(2 * math.log(2 / SIGNIFICANCE) * variance)
-    for system, rival in np.argwhere(~beaten & (ahead > np.sqrt(variance))):
-        beaten[system, rival] = sign_flip_p(right[rival] - right[system]) < SIGNIFICANCE
-    return [1 + int(count) for count in beaten.sum(axis=1)]
+def tiers(hits: ArrayLike) -> list[int]:
+    """The tier of each row of `[system, family]` right answers, counted from 1.
+
+    Going down from the best, a tier ends above the first system that its own best significantly
+    beats. Systems with equally many right answers stay together.
+    """
+    right = np.asarray(hits, dtype=np.intp)
+    totals = right.sum(axis=1)
+    tier, best, found = 0, None, np.zeros(len(right), np.intp)
+    for total in np.unique(totals)[::-1]:
+        equals = np.flatnonzero(totals == total)
+        if best is None or all(sign_flip_p(best - own) < SIGNIFICANCE for own in right[equals]):
+            tier, best = tier + 1, right[equals[0]]
+        found[equals] = tier
+    return [int(each) for each in found]
 
 
 @lru_cache(maxsize=2048)

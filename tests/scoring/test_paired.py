@@ -1,4 +1,4 @@
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from harness.scoring.paired import difference_interval, shared_ranks, sign_flip_p
+from harness.scoring.paired import difference_interval, sign_flip_p, tiers
 
 
 @pytest.mark.parametrize(
@@ -42,11 +42,15 @@ def test_difference_intervals_cover_about_95_per_cent(families):
 
 
 @pytest.mark.parametrize("families", [6, 30, 400])
-def test_ranks_count_the_systems_significantly_ahead(families):
+def test_tiers_follow_accuracy_and_part_only_where_the_test_does(families):
     hits = np.random.default_rng(0).binomial(3, np.linspace(0.2, 0.8, 25)[:, None], (25, families))
-    expected = [
-        1 + sum(rival.sum() > own.sum() and sign_flip_p(rival - own) < 0.05 for rival in hits)
-        for own in hits
-    ]
-    assert shared_ranks(hits) == expected
-    assert len(set(expected)) > 1
+    hits = hits[np.argsort(-hits.sum(axis=1), kind="stable")]
+    found = tiers(hits)
+    assert found == sorted(found)
+    assert set(found) == set(range(1, found[-1] + 1)) != {1}
+    assert len(set(zip(hits.sum(axis=1), found, strict=True))) == len(set(hits.sum(axis=1)))
+    bests = [hits[found.index(tier)] for tier in sorted(set(found))]
+    assert all(sign_flip_p(upper - lower) < 0.05 for upper, lower in pairwise(bests))
+    for own, tier in zip(hits, found, strict=True):
+        equals = hits[hits.sum(axis=1) == own.sum()]
+        assert any(sign_flip_p(bests[tier - 1] - each) >= 0.05 for each in equals)
