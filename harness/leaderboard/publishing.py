@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Collection
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Any
 
 from harness.errors import HarnessError
 from harness.leaderboard.site import INDEX, SITE_FILES
@@ -15,6 +16,8 @@ _MESSAGE = "Publish the leaderboard"
 _IDENTITY = {"user.name": "wino-harness", "user.email": "wino-harness@localhost"}
 # Set inside a git hook, these would turn every command on the user's own repository.
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+# What the Hub puts in a new static Space. Publishing overwrites only the page.
+_STARTER_FILES = {".gitattributes", "README.md", "index.html", "style.css"}
 
 
 def publish_to_git(site: Path, remote: str, branch: str, *, take_over: bool = False) -> bool:
@@ -36,8 +39,8 @@ def publish_to_git(site: Path, remote: str, branch: str, *, take_over: bool = Fa
         present = _git(work, "ls-files", "-z").split("\0")[:-1]
         _check_target(f"The branch {branch}", present, take_over)
         # Git unlinks without following links, so none on the branch can redirect a copy.
-        folders = {pattern.partition("/")[0] for pattern in SITE_FILES}
-        _git(work, "rm", "-r", "--quiet", "--ignore-unmatch", "--", *folders)
+        in_the_way = {pattern.partition("/")[0] for pattern in SITE_FILES}.intersection(present)
+        _git(work, "rm", "-r", "--quiet", "--ignore-unmatch", "--", *SITE_FILES, *in_the_way)
         for name in files:
             (work / name).parent.mkdir(exist_ok=True)
             shutil.copyfile(site / name, work / name)
@@ -64,10 +67,26 @@ def publish_to_space(site: Path, space: str, *, take_over: bool = False) -> str:
         raise HarnessError(f"{space!r} is not a Space's full name. Write it as OWNER/NAME.")
     hub = HfApi()
     try:
+        present = []
         if hub.repo_exists(space, repo_type="space"):
+            _check_serves_files(space, hub.space_info(space))
             present = hub.list_repo_files(space, repo_type="space")
-            _check_target(f"The Space {space}", present, take_over)
+            # An upload that failed leaves the Space as it was made, and that is nobody's work.
+            is_untouched = set(present) <= _STARTER_FILES and (
+                "index.html" not in present
+                or len(hub.list_repo_commits(space, repo_type="space")) <= 1
+            )
+            _check_target(f"The Space {space}", present, take_over or is_untouched)
         created = hub.create_repo(space, repo_type="space", space_sdk="static", exist_ok=True)
+        if INDEX not in present:
+            # A large upload takes several commits. With this first, a part of one is known as ours.
+            hub.upload_file(
+                path_or_fileobj=site / INDEX,
+                path_in_repo=INDEX,
+                repo_id=space,
+                repo_type="space",
+                commit_message=_MESSAGE,
+            )
         hub.upload_folder(
             repo_id=space,
             repo_type="space",
@@ -82,6 +101,21 @@ def publish_to_space(site: Path, space: str, *, take_over: bool = False) -> str:
             "connection, and log in with `hf auth login` and a token that may write."
         ) from error
     return str(created)
+
+
+def _check_serves_files(space: str, info: Any) -> None:
+    """Only a static Space serves `index.html`, and only if its card names no other page."""
+    card = info.card_data or {}
+    if info.sdk != "static":
+        cause, remedy = f"is a {info.sdk} Space, not a static one", "set `sdk: static`"
+    elif card.get("app_build_command") or card.get("app_file") not in (None, "index.html"):
+        cause, remedy = "serves another page", "remove `app_file` and `app_build_command`"
+    else:
+        return
+    raise HarnessError(
+        f"The Space {space} {cause}, so it would not show the site. Nothing was uploaded. "
+        f"Name a new Space, or {remedy} at the top of its README.md."
+    )
 
 
 def _site_files(site: Path) -> list[str]:
