@@ -21,7 +21,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 20
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: actions/setup-python@v6
@@ -33,8 +33,10 @@ jobs:
           pip install torch --index-url https://download.pytorch.org/whl/cpu
           pip install .
       - name: Check every result against its task, and build the site
-        run: harness leaderboard build leaderboard/results --output site --strict
-      - uses: actions/upload-pages-artifact@v4
+        run: >-
+          harness leaderboard build leaderboard/results --output site --strict
+          --repository "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: site
 
@@ -50,4 +52,4 @@ jobs:
       url: ${{ steps.pages.outputs.page_url }}
     steps:
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
