@@ -50,9 +50,11 @@ def main() -> None:
         start = time.perf_counter()
         subprocess.run([sys.executable, "-m", "harness", *command], check=True)
         seconds = time.perf_counter() - start
+        front_page = (site / "index.html").stat().st_size
     used = os.times().children_user + os.times().children_system
     print(f"{options.runs} runs of {rows:,} rows and {size / 1000:,.0f} kB each")
-    print(f"built in {seconds:.1f} s ({used:.1f} s of processor time)")
+    print(f"built in {seconds:.1f} s ({used:.1f} s of processor time), against a limit of 30")
+    print(f"the front page has {front_page / 1000:,.0f} kB, against a limit of 500")
 
 
 if __name__ == "__main__":

@@ -1,13 +1,16 @@
 """`harness leaderboard`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
 from harness.cli.console import err, out
 from harness.cli.options import Columns, LanguageFile
 from harness.errors import HarnessError
+
+if TYPE_CHECKING:
+    from harness.leaderboard.checking import Submission
 
 app = Typer(no_args_is_help=True, help="File runs, and build and publish a leaderboard of them.")
 
@@ -27,13 +30,17 @@ def add(
     task: OwnTasks = None,
     columns: Columns = None,
     language_file: LanguageFile = None,
+    replace: Annotated[
+        bool, Option("--replace", help="Remove the filed runs that these have run again.")
+    ] = False,
 ) -> None:
     """Check runs against their task, and file them compactly."""
     from harness.leaderboard.checking import check_runs
     from harness.leaderboard.filing import file_runs
 
-    for place, is_new in file_runs(check_runs(runs, task or (), columns, language_file or ()), to):
-        out.print(f"{'Filed' if is_new else 'Already filed'}: {place}", soft_wrap=True)
+    submissions = check_runs(runs, task or (), columns, language_file or ())
+    for line in file_runs(submissions, to, replacing=replace):
+        out.print(line, soft_wrap=True)
 
 
 @app.command()
@@ -44,6 +51,12 @@ def build(
     ] = None,
     output: Annotated[Path, Option("--output", "-o", help="A new folder.")] = Path("site"),
     title: Annotated[str, Option(help="The site's heading.")] = "Winograd schema leaderboard",
+    repository: Annotated[
+        str | None, Option(help="The web address of your repository, where visitors submit runs.")
+    ] = None,
+    suite: Annotated[
+        Path | None, Option(help="A TOML file that lists the tasks of the front page's matrix.")
+    ] = None,
     task: OwnTasks = None,
     columns: Columns = None,
     language_file: LanguageFile = None,
@@ -55,29 +68,38 @@ def build(
     from harness.content.writing import check_new_folder
     from harness.leaderboard.boards import make_boards
     from harness.leaderboard.checking import check_runs
-    from harness.leaderboard.site import write_site
+    from harness.leaderboard.overview import Overview, read_suite
+    from harness.leaderboard.site import check_repository, write_site
 
     check_new_folder(output)
+    if repository is not None:
+        check_repository(repository)
+    declared = read_suite(suite)
     submissions = check_runs(runs or [_RESULTS], task or (), columns, language_file or ())
-    unranked = [run for run in submissions if run.fault]
-    problems = [
-        f"Not ranked: {run.folder}: {run.fault}."
-        if run.fault
-        else f"Not checked against its task: {run.folder}: {run.unchecked}."
-        for run in submissions
-        if run.fault or run.unchecked
-    ]
+    problems = list(dict.fromkeys(filter(None, map(_problem, submissions))))
     if strict and problems:
-        raise HarnessError("\n".join(["With --strict, mend or remove these runs.", *problems]))
-    boards = make_boards(submissions)
-    write_site(boards, unranked, output, title)
-    problems += [f"“{b.title}” is ranked apart: {b.apart}." for b in boards if b.apart]
+        raise HarnessError("\n".join(["With --strict, every run must be checked.", *problems]))
+    boards = make_boards(submissions, declared)
+    unranked = [run for run in submissions if run.fault]
+    write_site(Overview(boards, declared), unranked, output, title, repository)
     for problem in problems:
         err.print(problem, soft_wrap=True)
     for board in boards:
-        count = len(board.entries)
-        out.print(f"{board.title}: {count} {'entry' if count == 1 else 'entries'}", soft_wrap=True)
+        count, apart = len(board.entries), len(board.ranking.apart)
+        line = f"{board.title}: {count} {'entry' if count == 1 else 'entries'}"
+        out.print(line + f", {apart} of them on other items" * bool(apart), soft_wrap=True)
+    if repository is None:
+        err.print("Give --repository URL, and the site will say where to submit a run.")
     out.print(f"Open {output / 'index.html'}", soft_wrap=True)
+
+
+def _problem(run: "Submission") -> str | None:
+    if run.fault:
+        return f"Not ranked: {run.folder}: {run.fault}."
+    if run.load_error:
+        task = run.record.benchmark.task
+        return f"Not checked against their task: the runs on {task}. {run.load_error}"
+    return run.unchecked and f"Not checked against its task: {run.folder}: {run.unchecked}."
 
 
 @app.command()

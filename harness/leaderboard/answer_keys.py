@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
@@ -38,6 +38,15 @@ LEDGER = "answer-keys.json"
 _LEDGER = TypeAdapter(dict[str, dict[str, str]])
 
 
+class NoKey(NamedTuple):
+    """Why the task as it is today gives no answer key for a run."""
+
+    reason: str
+    other_version: bool = False
+    load_error: str | None = None
+    """Why its data could not be loaded. It can name local paths, so it is not for the site."""
+
+
 class AnswerKeys:
     """Finds a benchmark's task among the registered ones and those that the user names.
 
@@ -54,12 +63,13 @@ class AnswerKeys:
         self._columns = parse_columns(columns)
         self._language_files = read_language_files(language_files)
         self._own = [(source, self._load(source)) for source in own_tasks]
-        self._found: dict[Benchmark, AnswerKey | str] = {}
+        self._loaded: dict[tuple[str, str], Task | HarnessError] = {}
+        self._found: dict[Benchmark, AnswerKey | NoKey] = {}
         self._ledger: dict[str, dict[str, str]] = {}
         for path in (*ledgers, bundled("leaderboard", LEDGER)):
             self._ledger |= read_ledger(path)
 
-    def find(self, benchmark: Benchmark, columns: Columns) -> AnswerKey | str:
+    def find(self, benchmark: Benchmark, columns: Columns) -> AnswerKey | NoKey:
         """The answer key from the task as it is today, or why there is none."""
         if benchmark not in self._found:
             self._found[benchmark] = self._make(benchmark, columns)
@@ -72,23 +82,23 @@ class AnswerKeys:
             return {lang: whole.get(lang, "") for lang in benchmark.langs}
         return whole or self._ledger.get(ledger_name(benchmark))
 
-    def _make(self, benchmark: Benchmark, columns: Columns) -> AnswerKey | str:
-        reason = "the task is not a registered one, and its file was not given with --task"
+    def _make(self, benchmark: Benchmark, columns: Columns) -> AnswerKey | NoKey:
+        lack = NoKey("the task is not a registered one, and its file was not given with --task")
         for source in self._sources(benchmark.task):
-            try:
-                task = self._load(source, benchmark.split)
-            except HarnessError as error:
-                if self.recorded(benchmark):
-                    return str(error)
-                raise HarnessError(f"Cannot check the runs on {benchmark.task}. {error}") from error
+            task = self._load_once(source, benchmark.split)
+            if isinstance(task, HarnessError):
+                lack = NoKey("the task’s data could not be loaded", load_error=str(task))
+                continue
             if benchmark.language:
                 task = task_with(task, self._language_files)
             if language_digest(in_run(task.items, benchmark)) != benchmark.language:
-                reason = "its language file is not the one given with --language-file or its task"
+                lack = NoKey(
+                    "its language file is not the one given with --language-file or its task"
+                )
                 continue
             items = items_as_scored(task.items, benchmark, _lazy_rows(columns))
             if items is None or task.version != benchmark.version:
-                reason = "the task's version or data are not those of the run"
+                lack = NoKey("the task's version or data are not those of the run", True)
                 continue
             asked = list(_asked(items, benchmark))
             key = frozenset(map(_question, asked))
@@ -96,8 +106,17 @@ class AnswerKeys:
                 return key
             if benchmark.variants == NUMBERED_VARIANTS and key == frozenset(questions(columns)):
                 return key
-            reason = "its variants are not those that today's rules make"
-        return reason
+            lack = NoKey("its variants are not those that today's rules make")
+        return lack
+
+    def _load_once(self, source: str, split: str) -> Task | HarnessError:
+        """Without a network, each try can take as long as a download's timeout."""
+        if (source, split) not in self._loaded:
+            try:
+                self._loaded[source, split] = self._load(source, split)
+            except HarnessError as error:
+                self._loaded[source, split] = error
+        return self._loaded[source, split]
 
     def _load(self, source: str, split: str | None = None) -> Task:
         return load_task(source, split, None if is_registered_source(source) else self._columns)

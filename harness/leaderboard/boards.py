@@ -1,20 +1,29 @@
-"""Boards: the entries that may be compared, ranked within their tracks."""
+"""Boards: all the entries on one split of a task, with each system once."""
 
 import tomllib
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
-from harness.content.hashing import digest
 from harness.content.paths import bundled
 from harness.leaderboard.answer_keys import AnswerKey
 from harness.leaderboard.checking import Submission
-from harness.leaderboard.entries import TRACKS, Entry, board_signature, distinctions, slug
+from harness.leaderboard.entries import (
+    Entry,
+    board_signature,
+    describe_apart,
+    system_key,
+    unique_slugs,
+)
+from harness.leaderboard.items import Items
+from harness.leaderboard.ranking import Ranking, rank
 from harness.results.format import Benchmark, Row
-from harness.results.signature import benchmark_differences
 from harness.scoring import ALL, Score, score_rows
-from harness.scoring.paired import shared_ranks
+
+Split = tuple[str, str]
+"""A task's name and its split's."""
 
 
 @dataclass(frozen=True)
@@ -26,135 +35,177 @@ class Reference:
     pooled: Score
     by_lang: dict[str, Score]
 
+    def score(self, lang: str) -> Score:
+        return self.pooled if lang == ALL else self.by_lang[lang]
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Board:
     id: str
     title: str
-    benchmark: Benchmark
-    signature: str
-    tracks: dict[str, list[Entry]]
-    """The tracks that have entries, each with the best first."""
-    ranks: dict[Entry, int]
-    """Controls, and entries trained on test items, have none."""
-    distinctions: dict[Entry, list[str]]
-    sizes: dict[str, int]
-    """Items by language, the largest first."""
-    references: list[Reference]
+    standard: Entry
+    """An entry with the items that are ranked, and the variants whose figures are compared."""
+    items: dict[str, Items]
+    """For each language, the items that are ranked."""
+    repeats: dict[Entry, list[Entry]]
+    """The entries, each with the other runs of its system, which are not shown."""
     published: dict[str, Any] | None
-    apart: str | None
-    """Why it is not part of the first board of its task and split."""
-    unchecked: str | None
 
     @property
-    def entries(self) -> list[Entry]:
-        return [entry for track in self.tracks.values() for entry in track]
+    def benchmark(self) -> Benchmark:
+        return self.standard.run.benchmark
+
+    @property
+    def signature(self) -> str:
+        return board_signature(self.benchmark)
 
     @property
     def shape(self) -> Score:
-        """A score from which to read the counts that all entries share."""
-        return self.entries[0].pooled
+        """A score from which to read the counts."""
+        return self.standard.pooled
 
-    def rank_label(self, entry: Entry) -> str:
-        """Such as `3`, or `3=` for a shared rank."""
-        if (rank := self.ranks.get(entry)) is None:
-            return "–"
-        sharing = sum(self.ranks.get(other) == rank for other in self.tracks[entry.track])
-        return f"{rank}=" if sharing > 1 else str(rank)
+    @cached_property
+    def sizes(self) -> dict[str, int]:
+        return {lang: items.size(lang) for lang, items in self.items.items()}
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        return rank(self.repeats, self.standard.items, ALL)
+
+    def ranking_in(self, lang: str) -> Ranking:
+        return rank(self.repeats, self.items[lang], lang)
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """In the order of the page."""
+        return self.ranking.entries
+
+    @cached_property
+    def notes(self) -> dict[Entry, list[str]]:
+        return describe_apart(self.repeats)
+
+    @cached_property
+    def unchecked(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.check.unchecked]
+
+    def has_items(self, entry: Entry, lang: str = ALL) -> bool:
+        """Whether its accuracy may be set against the ranked entries'."""
+        items = self.standard.items if lang == ALL else self.items[lang]
+        return entry.items.marks.get(lang) == items.marks[lang]
+
+    def has_variants(self, entry: Entry, lang: str = ALL) -> bool:
+        """Whether its robust accuracy may."""
+        return self.has_items(entry, lang) and entry.variants == self.standard.variants
+
+    def why_apart(self, entry: Entry) -> str:
+        """In a few words, how its items differ from those that are ranked."""
+        ours, theirs = self.benchmark, entry.run.benchmark
+        if theirs.version != ours.version:
+            return f"version {theirs.version} of the task"
+        if all(self.has_items(entry, lang) for lang in entry.items.langs):
+            return f"only {', '.join(entry.items.langs)}"
+        return "other items or answers"
+
+    @cached_property
+    def references(self) -> list[Reference]:
+        controls = self.ranking.tracks.get("control", [])
+        has_first = any(entry.method == "first" for entry in controls)
+        return [_chance(self.standard), *([] if has_first else [_first(self.standard.items.key)])]
 
 
-def make_boards(submissions: Sequence[Submission]) -> list[Board]:
-    """One board for each benchmark signature, with the tasks that have most entries first."""
-    groups: dict[tuple[str, AnswerKey], list[Submission]] = defaultdict(list)
-    weight: Counter[str] = Counter()
+def make_boards(submissions: Sequence[Submission], suite: Sequence[Split] = ()) -> list[Board]:
+    """One board for each task and split: those of the suite in its order, then the rest."""
+    groups: dict[Split, list[Entry]] = defaultdict(list)
     for submission in submissions:
-        if submission.entries:
-            groups[board_signature(submission.record.benchmark), submission.key] += [submission]
-            weight[submission.record.benchmark.task] += len(submission.entries)
-
-    def precedence(group: list[Submission]) -> tuple[object, ...]:
-        benchmark = group[0].record.benchmark
-        unusual = (
-            group[0].unchecked,
-            benchmark.langs,
-            benchmark.variants is None,
-            benchmark.seed,
-            not group[0].is_current,
-        )
-        task = (-weight[benchmark.task], benchmark.task, benchmark.split)
-        return (*task, *map(bool, unusual), -len(group), -len(group[0].key))
-
-    boards: list[Board] = []
-    for group in sorted(groups.values(), key=precedence):
-        boards.append(_board(group, boards))
+        for entry in submission.entries:
+            groups[entry.run.benchmark.task, entry.run.benchmark.split].append(entry)
+    splits = [split for split in dict.fromkeys([*suite, *sorted(groups)]) if split in groups]
+    ids = unique_slugs(_title(*split) for split in splits)
+    published = tomllib.loads(bundled("leaderboard", "published.toml").read_text("utf-8"))
+    boards = []
+    for task, split in splits:
+        entries = _by_precedence(groups[task, split])
+        repeats = _each_system_once(entries)
+        items: dict[str, Items] = {}
+        for entry in repeats:
+            items |= {lang: entry.items for lang in entry.items.langs if lang not in items}
+        standard, title = _standard(list(repeats)), _title(task, split)
+        quoted = published.get(task, {}).get(split)
+        boards.append(Board(ids[title], title, standard, items, repeats, quoted))
     return boards
 
 
-def _board(group: list[Submission], earlier: list[Board]) -> Board:
-    benchmark, unchecked = group[0].record.benchmark, group[0].unchecked
-    unique = {entry.id: entry for submission in reversed(group) for entry in submission.entries}
-    entries = sorted(unique.values(), key=_standing)
-    tracks = {name: own for name in TRACKS if (own := [e for e in entries if e.track == name])}
-    ranks: dict[Entry, int] = {}
-    for name, track in tracks.items():
-        if name != "control" and (fair := [entry for entry in track if entry.is_fair]):
-            ranks.update(zip(fair, shared_ranks([e.family_hits for e in fair]), strict=True))
-    sizes = Counter({lang: score.n for lang, score in sorted(entries[0].by_lang.items())})
-    title = _title(benchmark, unchecked)
-    if repeats := sum(_title(b.benchmark, b.unchecked) == title for b in earlier):
-        title += f", table {repeats + 1}"
-    board_id = slug(title)
-    if any(board.id == board_id for board in earlier):
-        board_id += "-" + digest(title, length=6)
-    published = tomllib.loads(bundled("leaderboard", "published.toml").read_text("utf-8"))
-    references = [_chance(entries[0])]
-    if not any(entry.method == "first" for entry in entries):
-        references.append(_first(group[0].key))
-    return Board(
-        id=board_id,
-        title=title,
-        benchmark=benchmark,
-        signature=board_signature(benchmark),
-        tracks=tracks,
-        ranks=ranks,
-        distinctions=distinctions(entries),
-        sizes=dict(sizes.most_common()),
-        references=references,
-        published=None if unchecked else published.get(benchmark.task, {}).get(benchmark.split),
-        apart=_why_apart(benchmark, earlier),
-        unchecked=unchecked,
-    )
+def _title(task: str, split: str) -> str:
+    return task if split == "all" else f"{task}, {split}"
 
 
-def _standing(entry: Entry) -> tuple[object, ...]:
-    return not entry.is_fair, -(entry.pooled.accuracy or 0), entry.name, entry.id
+def _by_precedence(entries: Sequence[Entry]) -> list[Entry]:
+    """First those on the items to rank. No figure plays a part, so rerunning picks no winner."""
+    cohorts: dict[str, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        cohorts[entry.items.marks[ALL]].append(entry)
+
+    def of_cohort(cohort: list[Entry]) -> tuple[object, ...]:
+        benchmark = cohort[0].run.benchmark
+        return (
+            not all(entry.check.other_version for entry in cohort),
+            not all(entry.check.unchecked for entry in cohort),
+            (len(benchmark.version), benchmark.version),
+            benchmark.langs is None,
+            len(cohort),
+            cohort[0].pooled.n,
+            cohort[0].items.marks[ALL],
+        )
+
+    def of_entry(entry: Entry) -> tuple[object, ...]:
+        run = entry.run
+        is_usual = run.benchmark.seed == 0, not entry.check.unchecked, run.format_version
+        has_more = entry.variants is not None, entry.has_current_variants
+        return *is_usual, *has_more, run.provenance.created, entry.id
+
+    return [
+        entry
+        for cohort in sorted(cohorts.values(), key=of_cohort, reverse=True)
+        for entry in sorted(cohort, key=of_entry, reverse=True)
+    ]
 
 
-def _title(benchmark: Benchmark, unchecked: str | None) -> str:
-    notes = (
-        benchmark.split != "all" and benchmark.split,
-        benchmark.langs and f"{'+'.join(sorted(benchmark.langs))} only",
-        benchmark.variants is None and "without variants",
-        benchmark.seed and f"seed {benchmark.seed}",
-        unchecked and "unchecked",
-    )
-    return ", ".join([benchmark.task, *(str(note) for note in notes if note)])
+def _each_system_once(entries: Iterable[Entry]) -> dict[Entry, list[Entry]]:
+    """An entry gives way to an earlier one of its system that has all its languages."""
+    shown: dict[str, list[Entry]] = defaultdict(list)
+    repeats: dict[Entry, list[Entry]] = {}
+    ids = set()
+    for entry in entries:
+        if entry.id in ids:
+            continue
+        ids.add(entry.id)
+        own = shown[system_key(entry.run, entry.method)]
+        if covering := [other for other in own if entry.by_lang.keys() <= other.by_lang.keys()]:
+            repeats[covering[0]].append(entry)
+        else:
+            own.append(entry)
+            repeats[entry] = []
+    return repeats
 
 
-def _why_apart(benchmark: Benchmark, earlier: list[Board]) -> str | None:
-    for board in earlier:
-        if (board.benchmark.task, board.benchmark.split) == (benchmark.task, benchmark.split):
-            if differences := benchmark_differences(benchmark, board.benchmark):
-                where = "; ".join(differences)
-                return f"its signature differs from that of “{board.title}” ({where})"
-            return f"its items or answers differ from those of “{board.title}”"
-    return None
+def _standard(entries: Sequence[Entry]) -> Entry:
+    """Of those with the first one's items, one with today's variants, or else the commonest."""
+    ranked = [entry for entry in entries if entry.items.marks[ALL] == entries[0].items.marks[ALL]]
+    counts = Counter(entry.variants for entry in ranked)
+
+    def merit(entry: Entry) -> tuple[object, ...]:
+        run = entry.run
+        is_usual = entry.has_current_variants, run.format_version, run.benchmark.seed == 0
+        return entry.variants is not None, *is_usual, counts[entry.variants]
+
+    return max(ranked, key=merit)
 
 
 def _chance(like: Entry) -> Reference:
     def coin(score: Score) -> Score:
         pairs = 0.25 if score.n_pairs else None
-        return Score("chance", score.lang, score.n, 0.5, None, 1.0, pairs, score.coin_floor)
+        even = Score("chance", score.lang, score.n, 0.5, None, 1.0, pairs, score.coin_floor)
+        return replace(even, both_orders_accuracy=0.25)
 
     by_lang = {lang: coin(score) for lang, score in like.by_lang.items()}
     return Reference("chance", "a fair coin, in expectation", coin(like.pooled), by_lang)

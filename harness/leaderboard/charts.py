@@ -2,27 +2,27 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import product
 from typing import NamedTuple
 
 from harness.leaderboard.boards import Board
 from harness.leaderboard.entries import Entry
 
-PLOT_WIDTH, PLOT_HEIGHT = 400, 280
-_MOST_LABELS = 6
-_LETTER_WIDTH, _LINE_HEIGHT = 6.2, 12
-_MOST_MATRICES, _MOST_MATRIX_ROWS = 12, 8
+PLOT_WIDTH, PLOT_HEIGHT = 400, 300
+MARKER_RADIUS = 9
+_MOST_POINTS = 24
+_MOST_MATRICES = 12
 _MOST_HEAD_MAPS = 6
 
+Place = tuple[float, float]
 
-@dataclass
-class Point:
+
+class Point(NamedTuple):
     entry: Entry
-    x: float
-    y: float
-    label: str = ""
-    label_left: bool = True
+    place: Place
+    marker: Place
+    """Where its number is: at its place, or as near as there is room."""
 
 
 class Axis(NamedTuple):
@@ -33,7 +33,8 @@ class Axis(NamedTuple):
 
     @property
     def ticks(self) -> range:
-        return range(self.low, self.high + 1, 5 if self.high - self.low <= 30 else 10)
+        step = 5 if self.high - self.low <= 35 else 10
+        return range(self.low + -self.low % step, self.high + 1, step)
 
     def share(self, percent: float) -> float:
         return (percent - self.low) / (self.high - self.low)
@@ -46,19 +47,14 @@ class Scatter:
     across: Axis
     up: Axis
     points: list[Point]
+    """The most robust first."""
+    left_out: int
 
     def x(self, percent: float) -> float:
         return round(PLOT_WIDTH * self.across.share(percent), 1)
 
     def y(self, percent: float) -> float:
         return round(PLOT_HEIGHT * (1 - self.up.share(percent)), 1)
-
-
-class Matrix(NamedTuple):
-    """Accuracy by test language, for entries trained on one language each."""
-
-    title: str
-    rows: list[tuple[str, Entry]]
 
 
 class HeadMap(NamedTuple):
@@ -70,41 +66,38 @@ class HeadMap(NamedTuple):
 
 
 def scatter(board: Board) -> Scatter | None:
-    figures = {
-        entry: (100 * plain, 100 * robust)
+    figures = [
+        (entry, 100 * plain, 100 * robust)
         for entry in board.entries
         if (plain := entry.pooled.robust_plain_accuracy) is not None
         and (robust := entry.pooled.robust_accuracy) is not None
         and entry.is_fair
-    }
-    if not figures:
+        and board.has_variants(entry)
+    ]
+    if all(entry.track == "control" for entry, _, _ in figures):
         return None
-    plains, robusts = zip(*figures.values(), strict=True)
-    chart = Scatter(_axis([*plains, 50]), _axis([*robusts, 0, 100 * _coin(board)]), [])
-    chart.points.extend(Point(e, chart.x(x), chart.y(y)) for e, (x, y) in figures.items())
-    _label(chart.points)
+    figures.sort(key=lambda figure: -figure[2])
+    entries, plains, robusts = zip(*figures[:_MOST_POINTS], strict=True)
+    floors = (100 * (floor or 0) for floor in (board.shape.coin_floor, board.shape.first_floor))
+    chart = Scatter(
+        _axis([*plains, 50]), _axis([*robusts, *floors]), [], len(figures) - len(entries)
+    )
+    places = [(chart.x(x), chart.y(y)) for x, y in zip(plains, robusts, strict=True)]
+    chart.points.extend(map(Point, entries, places, _markers(places)))
     return chart
 
 
-def transfer_matrices(board: Board) -> list[Matrix]:
-    """A matrix for each system trained in several languages; else one of the best systems."""
-    if len(board.sizes) < 2:
-        return []
-    trained = [e for e in _best_first(board) if len(e.record.train_langs) == 1]
+def transfer_matrices(board: Board) -> list[dict[str, Entry]]:
+    """For each system that was trained on several languages in turn, its entry for each."""
     systems: dict[str, dict[str, Entry]] = defaultdict(dict)
-    for entry in trained:
-        systems[entry.name].setdefault(entry.record.train_langs[0], entry)
-    matrices = [
-        Matrix(
-            name, [(lang, by_lang[lang]) for lang in {**board.sizes, **by_lang} if lang in by_lang]
-        )
-        for name, by_lang in systems.items()
-        if len(by_lang) > 1
-    ]
-    if matrices or not trained:
-        return matrices[:_MOST_MATRICES]
-    rows = [(f"{e.record.train_langs[0]}: {_short_name(e)}", e) for e in trained]
-    return [Matrix("The best entries trained on one language", rows[:_MOST_MATRIX_ROWS])]
+    for entry in _best_first(board):
+        if entry.track in ("english", "in-language") and len(entry.record.train_langs) == 1:
+            systems[entry.name].setdefault(entry.record.train_langs[0], entry)
+    return [
+        {lang: by_lang[lang] for lang in {**board.sizes, **by_lang} if lang in by_lang}
+        for by_lang in systems.values()
+        if len(by_lang) > 1 and len(board.standard.by_lang) > 1
+    ][:_MOST_MATRICES]
 
 
 def head_maps(board: Board) -> list[HeadMap]:
@@ -131,33 +124,35 @@ def head_map(entry: Entry) -> HeadMap | None:
     return HeadMap(entry, len(weights), max(map(len, weights)), cells)
 
 
-def _coin(board: Board) -> float:
-    return board.shape.coin_floor or 0
-
-
 def _best_first(board: Board) -> list[Entry]:
-    return sorted(board.ranks, key=lambda entry: -(entry.pooled.accuracy or 0))
-
-
-def _short_name(entry: Entry) -> str:
-    return f"{entry.system.rpartition('/')[2]} · {entry.method}" if entry.system else entry.method
+    return sorted(board.ranking.ranks, key=lambda entry: -(entry.pooled.accuracy or 0))
 
 
 def _axis(percents: list[float]) -> Axis:
-    low, high = math.floor((min(percents) - 1) / 10), math.ceil((max(percents) + 1) / 10)
-    return Axis(max(0, 10 * low), min(100, 10 * high))
+    low, high = math.floor((min(percents) - 2) / 5), math.ceil((max(percents) + 2) / 5)
+    return Axis(max(0, 5 * low), min(100, 5 * high))
 
 
-def _label(points: list[Point]) -> None:
-    """Name the most robust points, where a name covers neither a point nor another name."""
-    taken = [(point.x - 4, point.x + 4, point.y) for point in points]
-    highest = sorted(points, key=lambda point: point.y)[:_MOST_LABELS]
-    for point, left in product(highest, (True, False)):
-        name = _short_name(point.entry)
-        width = _LETTER_WIDTH * len(name)
-        start = point.x - 8 - width if left else point.x + 8
-        end = start + width
-        covers = any(a < end and start < b and abs(y - point.y) < _LINE_HEIGHT for a, b, y in taken)
-        if not (point.label or covers) and start >= 0 and end <= PLOT_WIDTH:
-            point.label, point.label_left = name, left
-            taken.append((start, end, point.y))
+def _markers(places: list[Place]) -> list[Place]:
+    """For each place, the nearest spot where a marker covers neither another nor its place."""
+    markers: list[Place] = []
+    for number, place in enumerate(places):
+        others = places[:number] + places[number + 1 :]
+        free = (
+            spot
+            for spot in _outwards(place)
+            if all(math.dist(spot, marker) > 2 * MARKER_RADIUS + 1 for marker in markers)
+            and all(math.dist(spot, other) > MARKER_RADIUS + 3 for other in others)
+        )
+        markers.append(next(free, place))
+    return markers
+
+
+def _outwards(centre: Place) -> Iterator[Place]:
+    """The centre, then the spots inside the plot on ever wider rings around it."""
+    yield centre
+    for radius in range(2 * MARKER_RADIUS, PLOT_WIDTH, MARKER_RADIUS):
+        for angle in (math.tau * step / 24 for step in range(24)):
+            x, y = centre[0] + radius * math.cos(angle), centre[1] + radius * math.sin(angle)
+            if 0 <= x <= PLOT_WIDTH and 0 <= y <= PLOT_HEIGHT:
+                yield round(x, 1), round(y, 1)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from harness.leaderboard.answer_keys import (
@@ -10,15 +11,18 @@ from harness.leaderboard.answer_keys import (
     QUESTION,
     AnswerKey,
     AnswerKeys,
+    NoKey,
     faults,
     key_digests,
     order_faults,
     questions,
 )
-from harness.leaderboard.entries import Entry, make_entry
+from harness.leaderboard.entries import Check, Entry, make_entry, slug
+from harness.leaderboard.items import items_of
 from harness.results.columns import Columns, of_method
 from harness.results.labels import partial_run
 from harness.results.store import (
+    PACKED_FILE,
     StoredRecord,
     damaged,
     load_columns,
@@ -40,14 +44,14 @@ class Submission:
     folder: Path
     record: StoredRecord
     entries: list[Entry]
-    fault: str | None
+    fault: str | None = None
     """Why it is not ranked."""
-    key: AnswerKey
+    key: AnswerKey = frozenset()
     """What its rows were held against: the task's questions, or failing those its own."""
-    unchecked: str | None
+    unchecked: str | None = None
     """Why it could not be held against the task."""
-    is_current: bool = False
-    """Whether it was held against the task itself, and not against a ledger."""
+    load_error: str | None = None
+    """What went wrong, if that is because the task could not be loaded."""
 
 
 def check_runs(
@@ -75,32 +79,40 @@ def _check(folder: Path, keys: AnswerKeys, known: dict[AnswerKey, AnswerKey]) ->
     by_method = {method: of_method(columns, method) for method in record.system.methods}
     if not by_method:
         raise damaged(folder, "it lists no method")
-    entries, scores = [], []
-    for method, own in by_method.items():
-        outcomes = item_outcomes(own)
-        own_scores = score_method(outcomes, method, record.system.methods[method].train_langs)
-        scores += own_scores
-        entries.append(make_entry(record, method, own, outcomes, own_scores))
-    if mismatch := next(_summary_mismatches(record, scores), None):
+    outcomes = {method: item_outcomes(own) for method, own in by_method.items()}
+    scores = {
+        method: score_method(own, method, record.system.methods[method].train_langs)
+        for method, own in outcomes.items()
+    }
+    if mismatch := next(_summary_mismatches(record, chain(*scores.values())), None):
         raise damaged(folder, f"its stored summary does not follow from its rows ({mismatch})")
     if cause := partial_run(record.benchmark):
-        return Submission(
-            folder, record, [], f"it is a partial run, with {cause}", frozenset(), None
-        )
+        return Submission(folder, record, [], f"it is a partial run, with {cause}")
 
     asked = next(iter(by_method.values()))
-    key, unchecked, fault = keys.find(record.benchmark, asked), None, None
-    is_current = not isinstance(key, str)
-    if isinstance(key, str):
-        recorded = keys.recorded(record.benchmark)
-        unchecked, key = None if recorded else key, _own_key(asked)
+    key = keys.find(record.benchmark, asked)
+    is_filed = folder.parent.name == slug(record.benchmark.task) and (folder / PACKED_FILE).exists()
+    filed_as = f"{folder.parent.name}/{folder.name}" if is_filed else None
+    check, fault, load_error = Check(filed_as, is_current=True), None, None
+    if isinstance(key, NoKey):
+        recorded, load_error = keys.recorded(record.benchmark), key.load_error
+        # A ledger stands in for a version that is gone, not for data that is out of reach.
+        unchecked = None if recorded and not load_error else key.reason
+        check = Check(filed_as, unchecked, key.other_version)
+        key = _own_key(asked)
         key = known.setdefault(key, key)  # One copy, however many runs share it.
         if recorded and key_digests(key) != recorded:
             fault = "its items or answers are not those of its version of the task"
     fault = fault or _first_fault(by_method, key)
-    if not fault and any(entry.pooled.accuracy is None for entry in entries):
+    items = items_of(key, record.benchmark.data)
+    if not (fault or items.places):
         fault = "its items have no answers"
-    return Submission(folder, record, [] if fault else entries, fault, key, unchecked, is_current)
+    entries = [
+        make_entry(record, method, check, items, own, outcomes[method], scores[method])
+        for method, own in by_method.items()
+        if not fault
+    ]
+    return Submission(folder, record, entries, fault, key, check.unchecked, load_error)
 
 
 def _own_key(columns: Columns) -> AnswerKey:
@@ -120,7 +132,7 @@ def _first_fault(by_method: dict[str, Columns], key: AnswerKey) -> str | None:
     return None
 
 
-def _summary_mismatches(record: StoredRecord, scores: list[Score]) -> Iterator[str]:
+def _summary_mismatches(record: StoredRecord, scores: Iterable[Score]) -> Iterator[str]:
     """Only what was stored is checked: a figure or a pool may have been added since."""
     computed = {(score.method, score.lang): vars(score) for score in scores}
     stored = {(str(line.get("method")), str(line.get("lang"))): line for line in record.summary}

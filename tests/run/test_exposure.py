@@ -122,7 +122,7 @@ def test_such_a_model_has_no_rank(cli, tmp_path, public_data):
     [board] = json.loads((tmp_path / "site" / "leaderboard.json").read_text())["boards"]
     assert {e["model"]: (e["track"], e["rank"]) for e in board["entries"]} == {
         "t5-base": ("zero-shot", 1),
-        "flan-t5-base": ("english", None),
+        "flan-t5-base": ("other-task", None),
     }
 
 
