@@ -11,9 +11,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-FILED = [
-    Path(__file__).with_name(f"run-1-filed{kind}") for kind in ("", "-probes", "-no-variants")
-]
+FILED = [Path(__file__).with_name(f"run-1-filed{kind}") for kind in ("", "-probes", "-no-variants")]
 
 
 def edit(path, pattern, replacement):
