@@ -4,6 +4,7 @@ import re
 import shlex
 
 from harness.leaderboard.entries import Entry
+from harness.leaderboard.tracks import learnt_from
 from harness.reasoning.parsers import split_pin
 
 _FLAGS = ("--no-variants", "--controls", "--trust-remote-code")
@@ -37,7 +38,7 @@ def entry_command(entry: Entry) -> str:
     unused = {option for option, setting in _SETTINGS.items() if setting not in record.settings}
     unused.update(() if entry.model else _OF_MODEL)
     unused.update(() if entry.system else ("--name", "--metadata"))
-    unused.update(() if record.training else _OF_TRAINING)
+    unused.update(() if learnt_from(record) else _OF_TRAINING)
     own = {"--method": entry.method}
     values = {option: value for option, *value in given}
     if isinstance(identity := record.settings.get("parser"), str) and identity.strip():

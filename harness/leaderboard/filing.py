@@ -15,7 +15,7 @@ from harness.results.signature import run_identity
 from harness.results.store import load_record, load_run, run_folders, save_run
 
 # Settings that change with a release or an installation, where the user asked for the same.
-_RENEWED = ("rules", "parser", "domains", "prompt", "reader")
+_RENEWED = ("rules", "parser", "domains", "prompt", "reader", "pointer")
 
 
 def file_runs(

@@ -114,7 +114,8 @@ class Overview:
 
 def search_words(entries: Sequence[Entry]) -> str:
     """The names by which a visitor may look for them, the command line's aliases among them."""
-    names = [name for e in entries for name in (e.system, e.model, e.method) if name]
+    own = ((e.system, e.model, e.model and e.run.system.base, e.method) for e in entries)
+    names = [name for each in own for name in each if name]
     names += [alias for alias, model in ALIASES.items() if model in names]
     return " ".join(dict.fromkeys(names))
 
