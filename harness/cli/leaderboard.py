@@ -30,17 +30,13 @@ def add(
     task: OwnTasks = None,
     columns: Columns = None,
     language_file: LanguageFile = None,
-    replace: Annotated[
-        bool, Option("--replace", help="Remove the filed runs that these have run again.")
-    ] = False,
 ) -> None:
     """Check runs against their task, and file them compactly."""
     from harness.leaderboard.checking import check_runs
     from harness.leaderboard.filing import file_runs
 
-    submissions = check_runs(runs, task or (), columns, language_file or ())
-    for line in file_runs(submissions, to, replacing=replace):
-        out.print(line, soft_wrap=True)
+    for place, is_new in file_runs(check_runs(runs, task or (), columns, language_file or ()), to):
+        out.print(f"{'Filed' if is_new else 'Already filed'}: {place}", soft_wrap=True)
 
 
 @app.command()

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -133,16 +133,15 @@ def make_entry(
     return Entry(entry_id, run, method, model, check, pooled, by_lang, unseen, items, right, seen)
 
 
-def system_key(run: RunRecord, method: str, ignored: Collection[str] = ()) -> str:
+def system_key(run: RunRecord, method: str) -> str:
     """Equal for runs of one system on a task, whatever their seeds, variants and controls.
 
     A saved probe is the system that training in the run on the same items would give.
-    `ignored` are settings that do not count either.
     """
     record, system = run.system.methods[method], run.system
     model = (system.model, system.revision, system.dtype) if credited_model(run, method) else None
     labels = None if _is_bystander(run, method) else (run.name, run.metadata)
-    settings = {k: v for k, v in record.settings.items() if k != "probe" and k not in ignored}
+    settings = {name: value for name, value in record.settings.items() if name != "probe"}
     training = [
         (t.task, t.langs, t.items, t.task == run.benchmark.task and t.protocol)
         for t in learnt_from(record)

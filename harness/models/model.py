@@ -59,6 +59,7 @@ COMPUTING_MODULES = (
 # Queries are tokenised this many at a time, which bounds the memory of a large task.
 _WINDOW = 20_000
 _ROOM_FOR_SPECIAL_TOKENS = 8
+_DEVICE = "device"
 SERVED = "server"
 """The revision of a model on a server, which tells none."""
 
@@ -132,6 +133,11 @@ class Model:
     def device(self) -> str | None:
         """Where the model ran; None if every value came from the cache."""
         return self.backend.device if "backend" in vars(self) else None
+
+    @property
+    def cached_from(self) -> str | None:
+        """Where the latest of its cached values were computed."""
+        return self._cache.read([_DEVICE]).get(_DEVICE, b"").decode() or None
 
     @property
     def gives_likelihoods(self) -> bool:
@@ -241,6 +247,8 @@ class Model:
                     self._cache.write({_key(query, setting): raw for query, raw in done.items()})
                     found |= done
                     advance(sum(len(query.text.encode()) for query in done))
+        if self.device:
+            self._cache.write({_DEVICE: self.device.encode()})
         return found
 
     def _spending(self) -> str:

@@ -81,6 +81,11 @@ class StoredModel(Model):
         devices = (super().device, *(each.device for each in self._relatives.values()))
         return next(filter(None, devices), None)
 
+    @property
+    def cached_from(self) -> str | None:
+        devices = (*(each.cached_from for each in self._relatives.values()), super().cached_from)
+        return next(filter(None, devices), None)
+
     def _relative(self, source: Source) -> "StoredModel":
         if source.folder not in self._relatives:
             self._relatives[source.folder] = StoredModel(source, self._runtime)

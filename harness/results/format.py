@@ -131,6 +131,8 @@ class Provenance(_Record):
     options: dict[str, JsonValue] = {}
     """The command's options, by their Python names."""
     device: str | None
+    cached_from: str | None = None
+    """If the device is `cache`, the one that last computed a value of this model for it."""
     seconds: float
     tokens: dict[str, int] = {}
     """The `prompt` and `completion` tokens that a server counted."""

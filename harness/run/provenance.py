@@ -48,6 +48,7 @@ def provenance(
         task_source=options["task"],
         options=json.loads(to_json(options)),
         device=None if model is None else model.device or "cache",
+        cached_from=model.cached_from if model and not model.device else None,
         seconds=round(perf_counter() - started, 1),
         tokens=+model.server.client.tokens if model and model.server else {},
         versions={"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES},

@@ -15,11 +15,13 @@ from harness.finetuning import job, loop
 from harness.finetuning.job import finetune
 from harness.finetuning.pointing import twin_loss
 from harness.finetuning.recipe import PointerRecipe
+from harness.leaderboard.tracks import track_of
 from harness.methods import pointer_files
 from harness.methods.pointer import Pointer
 from harness.models.declaration import declared_training
 from harness.models.opening import Runtime, open_model
 from harness.report import write_study
+from harness.results.labels import credited_model
 from harness.run import study
 from harness.run.settings import Settings
 from harness.splits import fingerprint
@@ -203,6 +205,9 @@ def test_a_published_pointer_needs_no_training_and_is_the_default_of_resolve(
     assert result.run.record.provenance.device == "cpu"
     assert result.run.record.system.model == str(base)
     assert result.run.record.system.methods["pointer"].training[0].task == "wino6"
+    warm = harness.evaluate(base, "everyday", "pointer", limit=4).run.record
+    assert (warm.provenance.device, warm.provenance.cached_from) == ("cache", "cpu")
+    assert (track_of(warm, "pointer"), credited_model(warm, "pointer")) == ("other-task", str(base))
     own = harness.evaluate(pointer, "everyday", limit=4)
     np.testing.assert_allclose(scores(result), scores(own), atol=1e-5)
 

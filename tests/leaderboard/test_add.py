@@ -1,14 +1,12 @@
 import json
 import shutil
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
-from harness.results.format import MethodRecord
 from harness.results.store import load_run
 from harness.tasks import load_task
-from tests.leaderboard.simulation import Simulator, store, with_provenance
+from tests.leaderboard.simulation import Simulator, store
 
 
 @pytest.fixture
@@ -37,43 +35,13 @@ def test_a_filed_run_is_small_and_gives_the_same_site(add, cli, runs, wino6, tmp
     assert sites[0] == sites[1]
 
 
-def test_a_filed_run_is_replaced_only_when_asked(add, runs, wino6, tmp_path):
+def test_a_filed_run_is_never_replaced(add, runs, wino6):
     first = runs("first", wino6.run("model", {"mlm": 0.7}))
     assert "Filed" in add(first).out
     assert "Already filed" in add(first).out
-    second = runs("second", wino6.run("model", {"mlm": 0.9}))
-    refused = add(second)
+    refused = add(runs("second", wino6.run("model", {"mlm": 0.9})))
     assert refused.status == 2
     assert "other predictions" in refused.err
-    assert add(first, second, "--replace").status == 2
-    assert "Replaced" in add(second, "--replace").out
-    [filed] = (tmp_path / "results" / "wino6").iterdir()
-    assert load_run(filed) == load_run(second)
-
-
-def test_an_earlier_run_goes_once_all_of_it_is_run_again(add, runs, wino6, tmp_path):
-    shelf, released = tmp_path / "results" / "wino6", Path(__file__).parents[1] / "formats"
-    old = shutil.copytree(released / "run-1-filed", shelf / "controls")
-    other = shutil.copytree(released / "run-1-filed-probes", shelf / "probes")
-
-    def rerun(method, name, **benchmark):
-        run = wino6.run(None, {method: 0.5}, {method: MethodRecord(track="control")}, **benchmark)
-        return runs(name, with_provenance(run, created="2099-01-01T00:00:00+00:00"))
-
-    assert "as nothing replaces its nearest" in add(rerun("first", "a"), "--replace").out
-    french = rerun("nearest", "b", langs=("fr",), edit=lambda rs: [r for r in rs if r.lang == "fr"])
-    assert add(french, "--replace").status == 0
-    assert add(whole := rerun("nearest", "d")).status == 0
-    assert old.exists()
-    assert f"Removed: {old}" in add(whole, "--replace").out
-    assert (old.exists(), other.exists()) == (False, True)
-
-
-def test_a_run_without_variants_does_not_replace_one_with_them(add, runs, races, own_file):
-    add(runs("a", races.run("a", {"mlm": 0.7})), "--task", own_file)
-    plain = Simulator(load_task(own_file), variants=False).run("a", {"mlm": 0.7})
-    done = add(runs("b", plain), "--task", own_file, "--replace")
-    assert ("Filed" in done.out, "Removed" in done.out) == (True, False)
 
 
 def test_one_refusal_files_nothing(add, runs, wino6, tmp_path):

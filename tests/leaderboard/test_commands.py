@@ -53,6 +53,16 @@ def test_a_model_entry_is_reproduced_alone(cli, tiny_folder, monkeypatch):
     assert set(choices("probe").values()) == {1, 2}
 
 
+def test_a_run_from_the_cache_names_the_machine_that_filled_it(cli, tiny_folder):
+    options = "-m", tiny_folder("bert"), "-t", "wino6", "--lang", "ja", "--method", "mas,first"
+    for folder in ("cold", "warm"):
+        assert cli("eval", *options, "--no-variants", "--device", "cpu", "-o", folder).status == 0
+    commands(cli, "warm")
+    [page] = Path("site/entries").glob("*-mas-*.html")
+    assert "<dt>Machine</dt><dd>cpu, " in page.read_text()
+    assert "reused from an earlier run" in page.read_text()
+
+
 def test_a_solver_entry_is_reproduced_with_its_own_parser_or_not_at_all(cli, public_data):
     parses = Path(shutil.copy(PARSES, "mine.conllu"))
     Path("pies.csv").write_text(

@@ -138,7 +138,7 @@ def test_no_module_of_the_back_end_is_left_out_of_the_key():
 
 def test_the_cache_command_shows_and_clears(cli, tiny_folder):
     computed(tiny_folder("bert"))
-    assert f"{len(ATTENTION) + 1} values  {tiny_folder('bert')}" in cli("cache").out
+    assert f"{len(ATTENTION) + 2} values  {tiny_folder('bert')}" in cli("cache").out
     cli("cache", "--clear", "--match", "another model")
     assert not computed(tiny_folder("bert"))[1]
     cli("cache", "--clear")
