@@ -58,7 +58,7 @@ def rank(entries: Iterable[Entry], items: Items, lang: str) -> Ranking:
         return entry.track == "control", not entry.is_fair, -accuracy, *tie_break
 
     tracks: dict[str, list[Entry]] = defaultdict(list)
-    apart = []
+    apart: list[Entry] = []
     for entry in sorted((e for e in entries if lang in e.items.spans), key=standing):
         is_comparable = entry.items.marks[lang] == items.marks[lang]
         (tracks[entry.track] if is_comparable else apart).append(entry)
