@@ -125,7 +125,8 @@ def test_an_adapter_of_an_image_text_model(tmp_path):
 
 def test_the_bases_training_is_still_declared(tiny_folder, tmp_path):
     base = shutil.copytree(tiny_folder("bert"), tmp_path / "base")
-    declared = {"sets": [{"task": "wino6", "langs": ["en"], "items": 1}], "fingerprints": ["f"]}
+    sets = [{"task": "wino6", "langs": ["en"], "items": 1}]
+    declared = {"sets": sets, "fingerprints": "AAAAAAAP"}
     tiny.edit_json(base / "config.json", **{CONFIG_KEY: declared})
     wrapper = tiny.adapt(transformers.AutoModelForMaskedLM.from_pretrained(base))
     wrapper.save_pretrained(tmp_path / "adapter")
