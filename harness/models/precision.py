@@ -6,6 +6,7 @@ hidden states may stay in 16 bits: two of them give one logit only if all their 
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from typing import Any
 
 import torch
@@ -50,16 +51,11 @@ class _Float32Head(TorchFunctionMode):
     and an adapter or accelerate may stand between a layer and its weights.
     """
 
-    reached = False
-
-    def reach(self, *_: Any) -> None:
-        self.reached = True
-
     def __torch_function__(
         self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
         kwargs = kwargs or {}
-        if not (self.reached and args and func in (linear, layer_norm, rms_norm, *MATRIX_PRODUCTS)):
+        if not (args and func in (linear, layer_norm, rms_norm, *MATRIX_PRODUCTS)):
             return func(*args, **kwargs)
         with torch.autocast(args[0].device.type, enabled=False):
             if func is linear:
@@ -73,10 +69,14 @@ class _Float32Head(TorchFunctionMode):
 def float32_head(module: Any) -> Iterator[None]:
     """For one forward pass, all that follows the model's body is float32. Gradients flow."""
     with ExitStack() as stack:
-        mode = _Float32Head()
+        # The mode slows every operation a little, so it begins only where the body ends.
+        begin = cache(lambda: stack.enter_context(_Float32Head()))
+
+        def reach(*_: Any) -> None:
+            begin()
+
         if module.base_model is not module:
-            stack.enter_context(module.base_model.register_forward_hook(mode.reach))
+            stack.enter_context(module.base_model.register_forward_hook(reach))
         if (head := module.get_output_embeddings()) is not None:
-            stack.enter_context(head.register_forward_pre_hook(mode.reach))
-        with mode:
-            yield
+            stack.enter_context(head.register_forward_pre_hook(reach))
+        yield

@@ -13,6 +13,7 @@ from harness.models.queries import ScoreQuery
 from harness.schema import Span
 from tests import tiny
 from tests.models.test_agreement import opened, queries
+from tests.models.test_matmul import allow_bfloat16
 
 ROUTINES = [nullcontext, matmul.WidenedProducts, partial(matmul.WidenedProducts, matmul._onednn)]
 IDS = torch.arange(10, 30)[None]
@@ -101,10 +102,13 @@ def test_widened_products_round_once(routine, shape, monkeypatch):
         assert torch.equal(torch.nn.functional.linear(*operands), exact.bfloat16())
 
 
-@pytest.mark.parametrize("routine", ROUTINES)
-def test_bfloat16_scores_are_near_float32s(routine, monkeypatch):
+@pytest.mark.parametrize("routine", [*ROUTINES, matmul.OneDnnLinear])
+@pytest.mark.parametrize("architecture", ["llama", "gpt2"])
+def test_bfloat16_scores_are_near_float32s(architecture, routine, monkeypatch):
     monkeypatch.setattr(local, "fastest_linear", lambda module: routine())
-    built = tiny.build("llama", initializer_range=0.1)
+    if routine is matmul.OneDnnLinear:
+        allow_bfloat16(monkeypatch)
+    built = tiny.build(architecture, initializer_range=0.1)
     exact, rough = opened(*built), opened(*built, dtype="bfloat16")
     asked = queries(Suffix(exact))
     for one, two in zip(exact.log_probs(asked), rough.log_probs(asked), strict=True):
