@@ -81,7 +81,7 @@ def candidate_losses(module: Any, examples: Sequence[Example]) -> Tensor:
     rows = {ids: row for row, ids in enumerate(dict.fromkeys(read.input.ids for read in reads))}
     width, inputs = max(map(len, rows)), dict[str, Any]()
     if packed := packing.can_pack(module, False, width):
-        pack = packing.Pack(list(rows), module.config, False, module.device)
+        pack = packing.Pack(list(rows), module.config, module.device)
         inputs, slots = {**pack.inputs, "pack": pack}, torch.tensor(pack.slots)
         narrow_at = module.base_model.encoder.layer[-1].attention.output
     else:

@@ -1,5 +1,6 @@
 """Orders sequences and cuts them into batches by a budget of tokens."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -15,7 +16,7 @@ from harness.models.tokenising import AttentionRead, Input, TokenRead
 
 Read = TypeVar("Read", AttentionRead, TokenRead)
 
-# Inside attention a pack is padded to its longest sequence, and shared tokens are repeated.
+# Inside attention an encoder's pack is padded to its longest sequence.
 _PADDED_TOKENS_PER_TOKEN = 6
 # Only CUDA's allocator raises a type of its own. The rest, and cuBLAS and cuDNN, say it in words.
 _NO_MEMORY = re.compile(
@@ -30,6 +31,8 @@ class Batcher:
     tokens: int
     """The budget of a batch. It is halved whenever memory runs out."""
     sequences: int | None = None
+    caches: bool = False
+    """Whether each sequence takes the room of the longest, as in a key-value cache."""
 
     def run(
         self,
@@ -67,17 +70,14 @@ class Batcher:
 
     def _batch_end(self, queue: list[Input], start: int, packed: bool, share: bool) -> int:
         tokens = widest = 0
+        room = self.tokens * (1 if self.caches else math.inf if share else _PADDED_TOKENS_PER_TOKEN)
         for end in range(start, len(queue)):
             sequence, taken = queue[end], end - start
             tokens += len(sequence.ids) + len(sequence.source)
-            if share and taken:
+            if share and end:
                 tokens -= shared_length(queue[end - 1].ids, sequence.ids)
             widest = max(widest, len(sequence.ids))
-            full = (
-                tokens > self.tokens
-                or taken == self.sequences
-                or widest * (taken + 1) > _PADDED_TOKENS_PER_TOKEN * self.tokens
-            )
+            full = tokens > self.tokens or taken == self.sequences or widest * (taken + 1) > room
             if taken and (full or (not packed and _length(sequence) != _length(queue[start]))):
                 return end
         return len(queue)

@@ -2,18 +2,23 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from itertools import chain, product
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from numpy.typing import NDArray
+from torch import Tensor, nn
 
 from harness.errors import HarnessError
 from harness.models import packing
+from harness.models.head import condensed_logits, log_softmax_at
 from harness.models.packing import Pack
 from harness.models.precision import float32_head
 from harness.models.queries import Floats, Poolings
+from harness.models.sharing import Branches, Memory, Tree
+from harness.models.streamlining import is_replaceable, replaced
 from harness.models.tokenising import AttentionRead, Ids, Input, TokenRead
 
 
@@ -60,7 +65,7 @@ def pooled_attention(
     sequences = [sequence.ids for sequence in rows]
     with suppress(_DeepEnough):
         if packed:
-            pack = Pack(sequences, module.config, causal=False, device=device)
+            pack = Pack(sequences, module.config, device)
             pack.observe = observe
             with attention_function(module, packing.ATTENTION):
                 module.base_model(**pack.inputs, pack=pack)
@@ -76,36 +81,58 @@ def pooled_attention(
 
 
 def read_log_probs(
-    module: Any, reads: Sequence[TokenRead], causal: bool, packed: bool, narrow: bool = True
+    module: Any, reads: Sequence[TokenRead], causal: bool, narrow: bool
 ) -> list[Floats]:
-    """For each read, the float32 log-probabilities of its targets.
+    """For each read, the float32 log-probabilities of its targets, by an ordinary forward pass.
 
     With `narrow`, the head runs only on the tokens that are read.
     """
-    rows, device = _rows(reads), input_device(module)
-    cells = np.array([(rows[read.input], place) for read in reads for place in read.positions])
-    if packed:
-        pack = Pack([sequence.ids for sequence in rows], module.config, causal, device)
-        inputs, slots = {**pack.inputs, "pack": pack}, pack.slots
+    inputs, shape = _plain_inputs(list(_rows(reads)), module)
+    if causal:
+        inputs["use_cache"] = False
+    needed, which = _needed(reads, np.arange(shape.numel()).reshape(shape))
+    head = module.get_output_embeddings() if narrow else None
+    logits = logits_at(module, inputs, torch.tensor(needed, device=input_device(module)), head)
+    return _by_read(reads, log_softmax_at(logits, which, _targets(reads)))
+
+
+def read_packed_log_probs(
+    module: Any, reads: Sequence[TokenRead], memory: Memory | None
+) -> list[Floats]:
+    """The same, packed. A causal model has a `memory`, which is left ready for the next batch."""
+    sequences, device = [sequence.ids for sequence in _rows(reads)], input_device(module)
+    pack: Pack | Tree
+    if memory:
+        pack = Tree(sequences, device, memory, min(min(read.positions) for read in reads))
     else:
-        inputs, shape = _plain_inputs(list(rows), module)
-        slots = np.arange(shape.numel()).reshape(shape)
-    needed, which = np.unique(slots[cells[:, 0], cells[:, 1]], return_inverse=True)
-
+        pack = Pack(sequences, module.config, device)
+    needed, which = _needed(reads, pack.slots)
+    columns, head = _targets(reads), module.get_output_embeddings()
     with ExitStack() as stack:
-        if packed:
-            stack.enter_context(attention_function(module, packing.ATTENTION))
-        if causal:
-            inputs["use_cache"] = False
-        # After its last attention, a BERT-style model treats each token on its own.
-        last_block = module.base_model.encoder.layer[-1] if packed and not causal else None
-        narrow_at = last_block.attention.output if last_block else module.get_output_embeddings()
-        places = torch.tensor(needed, device=device)
-        logits = logits_at(module, inputs, places, narrow_at if narrow else None)
+        # In these architectures nothing follows the head.
+        if type(head) is nn.Linear and is_replaceable(head):
+            targets, columns = _distinct(columns)
+            stack.enter_context(replaced(head, partial(condensed_logits, head, targets)))
+        logits = packed_logits(module, pack, needed)
+    values = _by_read(reads, log_softmax_at(logits, which, columns))
+    if isinstance(pack, Tree):
+        pack.remember()
+    return values
 
-    targets = [target for read in reads for target in read.targets]
-    values = _log_softmax_at(logits, which.tolist(), targets).cpu().numpy()
-    return np.split(values, np.cumsum([len(read.targets) for read in reads])[:-1])
+
+def packed_logits(module: Any, pack: Pack | Tree | Branches, needed: Sequence[int]) -> Tensor:
+    """Float32 `[needed, vocabulary]`. The last feed-forward layer runs only at those slots."""
+    body = module.base_model
+    inputs: dict[str, Any] = {**pack.inputs, "pack": pack}
+    places = pack.inputs["input_ids"].new_tensor(needed)
+    with attention_function(module, packing.ATTENTION):
+        if isinstance(pack, Pack):
+            # After its last attention, a BERT-style model treats each token on its own.
+            return logits_at(module, inputs, places, body.encoder.layer[-1].attention.output)
+        layers = body.h if hasattr(body, "h") else body.layers
+        with _only_at(layers[-1].mlp, places, pack.inputs["input_ids"].numel()):
+            inputs["use_cache"] = False
+            return logits_at(module, inputs, places, module.get_output_embeddings())
 
 
 def check_causal(module: Any, ordinary: Sequence[int]) -> None:
@@ -145,6 +172,25 @@ def _rows(reads: Sequence[AttentionRead] | Sequence[TokenRead]) -> dict[Input, i
     return {key: row for row, key in enumerate(dict.fromkeys(read.input for read in reads))}
 
 
+def _needed(reads: Sequence[TokenRead], slots: NDArray[np.int64]) -> tuple[list[int], list[int]]:
+    """The slots that are read, and which of them each target is read from."""
+    rows = _rows(reads)
+    return _distinct([at for read in reads for at in slots[rows[read.input], list(read.positions)]])
+
+
+def _distinct(numbers: list[int]) -> tuple[list[int], list[int]]:
+    distinct, places = np.unique(numbers, return_inverse=True)
+    return distinct.tolist(), places.tolist()
+
+
+def _targets(reads: Sequence[TokenRead]) -> list[int]:
+    return [target for read in reads for target in read.targets]
+
+
+def _by_read(reads: Sequence[TokenRead], values: Tensor) -> list[Floats]:
+    return np.split(values.cpu().numpy(), np.cumsum([len(read.targets) for read in reads])[:-1])
+
+
 def logits_at(module: Any, inputs: dict[str, Any], needed: Tensor, narrow_at: Any) -> Tensor:
     """Float32 `[needed, vocabulary]`. From the layer `narrow_at` on, no other token is run."""
     narrowed = False
@@ -161,14 +207,6 @@ def logits_at(module: Any, inputs: dict[str, Any], needed: Tensor, narrow_at: An
     with _before(narrow_at, narrow), float32_head(getattr(module, "module", module)):
         logits: Tensor = module(**inputs, return_dict=True).logits
     return (logits[0] if narrowed else select(logits)).float()
-
-
-def _log_softmax_at(logits: Tensor, rows: list[int], targets: list[int]) -> Tensor:
-    """Works in place, because the logits are by far the largest array of a batch."""
-    top, likeliest = logits.max(-1, keepdim=True)
-    chosen = logits.sub_(top)[rows, targets]
-    # The likeliest token's 1 stays out of the sum, or all near certainties would round to 0.
-    return chosen - logits.exp_().scatter_(-1, likeliest, 0).sum(-1).log1p()[rows]
 
 
 def padded_inputs(sequences: Sequence[Ids], module: Any) -> dict[str, Tensor]:
@@ -214,6 +252,17 @@ def attention_function(module: Any, name: str) -> Iterator[None]:
         yield
     finally:
         module.config._attn_implementation = previous
+
+
+@contextmanager
+def _only_at(layer: nn.Module, places: Tensor, tokens: int) -> Iterator[None]:
+    """`layer` runs only at some places in the row, and gives zeros at the others."""
+
+    def spread(_: Any, __: Any, states: Tensor) -> Tensor:
+        return states.new_zeros(1, tokens, states.shape[-1]).index_copy_(1, places, states)
+
+    with _before(layer, lambda _, given: given[0][:, places]), layer.register_forward_hook(spread):
+        yield
 
 
 @contextmanager

@@ -17,6 +17,7 @@ from harness.models.forward import (
     input_device,
     read_attention,
     read_log_probs,
+    read_packed_log_probs,
 )
 from harness.models.matmul import fastest_linear
 from harness.models.packing import can_pack, first_position
@@ -29,6 +30,8 @@ from harness.models.queries import (
     ScoreQuery,
     TokenScores,
 )
+from harness.models.sharing import Memory
+from harness.models.streamlining import streamlined
 from harness.models.tokenising import Tokeniser, TokenRead, check_ids
 
 # On a CPU, matrix products reach their peak by this size, and a killed run loses one batch.
@@ -74,9 +77,9 @@ class LocalBackend:
         self, queries: Sequence[AttentionQuery], depth: int, poolings: Poolings
     ) -> Iterator[dict[int, Floats]]:
         jobs = [[read] for read in self._tokeniser.attention(queries)]
-        module = self._loaded[0]
+        module, packed = self._loaded[0], self.can_pack(jobs)
         batches = self._run(
-            jobs, lambda reads, packed: read_attention(module, reads, depth, packed, poolings)
+            jobs, packed, lambda reads: read_attention(module, reads, depth, packed, poolings)
         )
         for finished in batches:
             yield {job: values[0] for job, values in finished.items()}
@@ -98,10 +101,16 @@ class LocalBackend:
     def read(self, jobs: Sequence[Sequence[TokenRead]]) -> Iterator[dict[int, list[Floats]]]:
         """The log-probabilities of each job's reads."""
         module = self.language_model
-        narrow = not is_altered(module)
-        return self._run(
-            jobs, lambda reads, packed: read_log_probs(module, reads, self._causal, packed, narrow)
-        )
+        if self.can_pack(jobs):
+            memory = Memory() if self._causal else None
+            return self._run(jobs, True, lambda reads: read_packed_log_probs(module, reads, memory))
+        causal, narrow = self._causal, not is_altered(module)
+        return self._run(jobs, False, lambda reads: read_log_probs(module, reads, causal, narrow))
+
+    def can_pack(self, jobs: Sequence[Sequence[Read]], new_tokens: int = 0) -> bool:
+        module = self._loaded[0]
+        longest = max(len(read.input.ids) for reads in jobs for read in reads) + new_tokens
+        return can_pack(module, self._causal, longest) and not is_altered(module)
 
     @property
     def language_model(self) -> Any:
@@ -114,21 +123,24 @@ class LocalBackend:
         return module
 
     @contextmanager
-    def running(self) -> Iterator[None]:
-        with _evaluating(self._loaded[0]), self._linear:
+    def running(self, packed: bool) -> Iterator[None]:
+        """Only a model that can be packed is known well enough to be streamlined."""
+        module = self._loaded[0]
+        layers = streamlined(module) if packed and self.device == "cpu" else nullcontext()
+        with _evaluating(module), self._linear, layers:
             yield
 
     def _run(
-        self, jobs: Sequence[Sequence[Read]], forward: Callable[[list[Read], bool], list[Floats]]
+        self,
+        jobs: Sequence[Sequence[Read]],
+        packed: bool,
+        forward: Callable[[list[Read]], list[Floats]],
     ) -> Iterator[dict[int, list[Floats]]]:
-        module = self._loaded[0]
-        longest = max(len(read.input.ids) for reads in jobs for read in reads)
-        check_ids((read for reads in jobs for read in reads), self.tokenizer, module)
-        packed = can_pack(module, self._causal, longest) and not is_altered(module)
+        check_ids((read for reads in jobs for read in reads), self.tokenizer, self._loaded[0])
 
         def checked(reads: list[Read]) -> list[Floats]:
-            with self.running():
-                values = forward(reads, packed)
+            with self.running(packed):
+                values = forward(reads)
             check_finite(np.concatenate(values))
             return values
 

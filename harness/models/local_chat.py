@@ -9,15 +9,18 @@ import numpy as np
 from harness.errors import HarnessError
 from harness.models.batching import Batcher
 from harness.models.conversation import ChatQuery, Decoding, LetterScores, as_reply, open_thinking
-from harness.models.generation import generate
+from harness.models.generation import generate, steers_tokens
 from harness.models.loading import quietly
 from harness.models.local import LocalBackend
+from harness.models.sharing import Memory, bytes_per_token
 from harness.models.templating import Template
 from harness.models.tokenising import TokenRead, check_ids
 from harness.schema import CUT_OFF, Reply
 
 # In the prompts of a batch. A step of decoding has one token for each, so it takes many prompts.
 _CPU_TOKENS, _ACCELERATOR_TOKENS = 4096, 32_768
+# A CPU takes more, up to these limits, if the keys and values are small. Replies add to them.
+_MOST_CPU_TOKENS, _CPU_CACHE_BYTES = 12_288, 2**29
 
 
 class LocalChat:
@@ -63,16 +66,23 @@ class LocalChat:
         is_causal = not backend.config.is_encoder_decoder
         endings = self._endings(module, at_newline=template.is_plain and is_causal)
 
+        may_pack = is_causal and not steers_tokens(module)
+        packed = may_pack and backend.can_pack(jobs, self._decoding.token_limit)
+        memory = Memory() if packed else None
+
         def forward(reads: list[TokenRead]) -> list[Any]:
-            with backend.running(), quietly():
+            with backend.running(packed), quietly():
                 inputs = [read.input for read in reads]
-                return list(generate(module, inputs, self._decoding, endings, self._limit))
+                return list(generate(module, inputs, self._decoding, endings, self._limit, memory))
 
         # A model that takes no positions may count padding as text, and gets equal lengths.
         may_pad = not is_causal or "position_ids" in signature(module.forward).parameters
         budget = _CPU_TOKENS if backend.device == "cpu" else _ACCELERATOR_TOKENS
+        if packed:
+            budget = max(budget, min(_MOST_CPU_TOKENS, _CPU_CACHE_BYTES // bytes_per_token(module)))
         opened = open_thinking(template.text(queries[0]))
-        for batch in Batcher(budget, backend.batch_size).run(jobs, forward, may_pad, causal=False):
+        batcher = Batcher(budget, backend.batch_size, caches=True)
+        for batch in batcher.run(jobs, forward, may_pad, causal=packed):
             yield {job: self._reply(list(ids), endings, opened) for job, [ids] in batch.items()}
 
     def _reply(self, ids: list[Any], endings: Sequence[int], opened: str) -> Reply:

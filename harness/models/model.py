@@ -45,6 +45,7 @@ COMPUTING_MODULES = (
     "batching",
     "foreign",
     "forward",
+    "head",
     "kinds",
     "loading",
     "local",
@@ -54,6 +55,8 @@ COMPUTING_MODULES = (
     "packing",
     "precision",
     "queries",
+    "sharing",
+    "streamlining",
     "tokenising",
 )
 # Queries are tokenised this many at a time, which bounds the memory of a large task.

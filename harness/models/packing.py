@@ -1,15 +1,16 @@
 """Runs many sequences as one flat row of tokens, with no padding in any matrix product.
 
 Only attention needs to know where a sequence begins and ends, so it alone gathers the tokens
-back into sequences. In a causal model, sequences that begin alike share those tokens.
+back into sequences. An encoder's batch is a `Pack`; `sharing` has a causal model's.
 """
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
 
@@ -33,6 +34,9 @@ def can_pack(module: Any, causal: bool, longest: int) -> bool:
     known = all(type(p).__module__.startswith(_LAYERS + _ADAPTER_LAYERS) for p in module.modules())
     if not known or len(set(getattr(module, "hf_device_map", {}).values())) > 1:
         return False
+    # A layer that runs twice would be taken for the last one, and its keys for another's.
+    if len(list(module.named_modules(remove_duplicate=False))) > len(list(module.modules())):
+        return False
     if not causal:
         return config.model_type in _FROM_ZERO + _AFTER_PADDING and not config.is_decoder
     window = getattr(config, "sliding_window", None)
@@ -49,63 +53,61 @@ def shared_length(one: Ids, two: Ids) -> int:
     return next((index for index, (a, b) in pairs if a != b), min(len(one), len(two)))
 
 
+def flat_inputs(
+    ids: Sequence[int], positions: Sequence[int], device: torch.device
+) -> dict[str, Tensor]:
+    ids_and_positions = torch.tensor([[ids], [positions]], device=device)
+    return dict(zip(("input_ids", "position_ids"), ids_and_positions, strict=True))
+
+
+def by_token(flat: Tensor) -> Tensor:
+    """From attention's `[1, head, token, size]` to `[token, head, size]`."""
+    return flat[0].transpose(0, 1)
+
+
+def gathered(tokens: Tensor, slots: Tensor) -> Tensor:
+    """The `tokens` at `[group, place]`, as `[group, head, place, size]`."""
+    return torch.unflatten(tokens.index_select(0, slots.ravel()), 0, slots.shape).transpose(1, 2)
+
+
 class Pack:
     """A batch in flat form. `slots[s, i]` is where token `i` of sequence `s` lies in the row."""
 
-    def __init__(
-        self, sequences: Sequence[Ids], config: Any, causal: bool, device: torch.device
-    ) -> None:
-        width = max(map(len, sequences))
-        self.slots = np.zeros((len(sequences), width), dtype=np.int64)
-        owned = np.zeros_like(self.slots, dtype=bool)
-        ids: list[int] = []
-        for row, sequence in enumerate(sequences):
-            shared = shared_length(sequences[row - 1], sequence) if causal and row else 0
-            self.slots[row, :shared] = self.slots[row - 1, :shared]
-            owned[row, shared : len(sequence)] = True
-            self.slots[row, owned[row]] = range(len(ids), len(ids) + len(sequence) - shared)
-            ids += sequence[shared:]
-
-        self.causal = causal
+    def __init__(self, sequences: Sequence[Ids], config: Any, device: torch.device) -> None:
+        lengths = np.array([len(sequence) for sequence in sequences])
+        real = np.arange(lengths.max()) < lengths[:, None]
+        self.slots = real.cumsum().reshape(real.shape) - 1
+        positions = np.nonzero(real)[1] + first_position(config)
+        self.inputs = flat_inputs(list(chain(*sequences)), positions.tolist(), device)
         self.observe: Callable[[Tensor], None] | None = None
         """Is given each layer's attention weights, as `[sequence, head, from, to]`."""
-        rows, columns = np.nonzero(owned)
-        self.inputs = {
-            "input_ids": torch.tensor([ids], device=device),
-            "position_ids": torch.tensor(columns[None] + first_position(config), device=device),
-        }
-        self._gather = torch.tensor(self.slots.ravel(), device=device)
-        self._owned = torch.tensor(rows, device=device), torch.tensor(columns, device=device)
-        lengths = torch.tensor([len(sequence) for sequence in sequences], device=device)
-        self._real = (torch.arange(width, device=device) < lengths[:, None])[:, None, None]
+        self._slots = torch.tensor(self.slots, device=device)
+        self._places = torch.tensor(np.flatnonzero(real), device=device)
+        mask = np.where(real, 0, -np.inf)[:, None, None]
+        self._mask = torch.tensor(mask, dtype=torch.float32, device=device)
 
     def attend(
-        self, query: Tensor, key: Tensor, value: Tensor, scaling: float | None, dropout: float
+        self, _: nn.Module, query: Tensor, key: Tensor, value: Tensor, **options: Any
     ) -> Tensor:
-        query, key, value = map(self._as_sequences, (query, key, value))
+        query, key, value = (self._as_sequences(by_token(each)) for each in (query, key, value))
         if self.observe:
-            scores = (query @ key.mT).float().mul_(scaling or query.shape[-1] ** -0.5)
-            weights = scores.masked_fill_(~self._real, -torch.inf).softmax(-1)
+            weights = self._mask.add(query @ key.mT, alpha=options["scale"]).softmax(-1)
             self.observe(weights)
             mixed = weights.to(value.dtype) @ value
         else:
-            # Padding comes last, so causal attention never reaches it.
-            mixed = scaled_dot_product_attention(
-                query,
-                key,
-                value,
-                attn_mask=None if self.causal else self._real,
-                dropout_p=dropout,
-                is_causal=self.causal,
-                scale=scaling,
-                enable_gqa=query.shape[1] != key.shape[1],
-            )
-        return mixed.transpose(1, 2)[self._owned][None]
+            mask = self._mask.to(query.dtype) if self._is_padded else None
+            mixed = scaled_dot_product_attention(query, key, value, mask, **options)
+        tokens = mixed.transpose(1, 2).flatten(0, 1)
+        return (tokens.index_select(0, self._places) if self._is_padded else tokens)[None]
 
-    def _as_sequences(self, flat: Tensor) -> Tensor:
-        """From `[1, head, token, size]` to `[sequence, head, position, size]`."""
-        tokens = flat[0].transpose(0, 1).index_select(0, self._gather)
-        return tokens.view(*self.slots.shape, *tokens.shape[1:]).transpose(1, 2)
+    @property
+    def _is_padded(self) -> bool:
+        return bool(len(self._places) < self.slots.size)
+
+    def _as_sequences(self, tokens: Tensor) -> Tensor:
+        if self._is_padded:
+            return gathered(tokens, self._slots)
+        return torch.unflatten(tokens, 0, self.slots.shape).transpose(1, 2)
 
 
 def _packed_attention(
@@ -115,12 +117,13 @@ def _packed_attention(
     value: Tensor,
     attention_mask: Tensor | None,
     *,
-    pack: Pack,
+    pack: Any,
     scaling: float | None = None,
     dropout: float = 0.0,
     **_: Any,
 ) -> tuple[Tensor, None]:
-    return pack.attend(query, key, value, scaling, dropout), None
+    scale = scaling or query.shape[-1] ** -0.5
+    return pack.attend(module, query, key, value, scale=scale, dropout_p=dropout), None
 
 
 # No mask function is registered under this name: the pack does the masking.

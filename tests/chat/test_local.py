@@ -16,11 +16,11 @@ import harness
 from harness.methods.base import Context
 from harness.methods.prompts import Prompt
 from harness.methods.registry import build_method
-from harness.models import forward
+from harness.models import packing
 from harness.models.conversation import Decoding
 from harness.models.opening import Runtime, open_model
-from harness.models.packing import Pack
 from tests import tiny
+from tests.models.test_agreement import record_inputs
 
 PROBLEMS = [item.problem for item in harness.load_task("wino6").items[:7]]
 # In the manner of Llama 3, Mistral and Qwen3.
@@ -110,21 +110,28 @@ def test_choice_on_an_encoder_decoder_equals_a_plain_forward_pass():
         )
 
 
-def test_choice_computes_the_shared_start_once(monkeypatch):
+@pytest.mark.parametrize("name", ["choice", "generate"])
+@pytest.mark.parametrize("batch_size", [None, 2])
+def test_the_template_and_instruction_are_computed_once(name, batch_size, monkeypatch):
     module, tokenizer = built("llama", HEADERS)
-    choice, packs = method("choice", module, tokenizer), []
-    monkeypatch.setattr(forward, "Pack", lambda *given: packs.append(Pack(*given)) or packs[-1])
-    choice.predict(PROBLEMS)
-    texts = [choice.texts(problem)[0] for problem in PROBLEMS]
+    fed = record_inputs(module.get_input_embeddings(), monkeypatch)
+    asking = method(name, module, tokenizer, batch_size, max_tokens=3)
+    asking.predict(PROBLEMS)
+    texts = [asking.texts(problem)[0] for problem in PROBLEMS]
     shared = len(tokenizer.tokenize(texts[0].partition(PROBLEMS[0].marked_text)[0]))
-    [fed] = [pack.inputs["input_ids"].numel() for pack in packs]
-    assert fed <= sum(len(tokenizer.tokenize(text)) - shared for text in texts) + shared
+    # A reply's last token is never fed.
+    written = 2 * (name == "generate")
+    assert sum(fed) <= sum(len(tokenizer.tokenize(t)) - shared + written for t in texts) + shared
 
 
-@pytest.mark.parametrize("architecture", ["llama", "gpt2", "bloom", "t5"])
-def test_batched_replies_equal_plain_generation(architecture):
+@pytest.mark.parametrize(
+    ("architecture", "banned"),
+    [*((name, None) for name in (*packing._CAUSAL, "bloom", "t5")), ("llama", range(3, 2000, 2))],
+)
+def test_batched_replies_equal_plain_generation(architecture, banned):
     module, tokenizer = built(architecture, None if architecture == "t5" else HEADERS)
     module = copy.deepcopy(module)
+    module.generation_config.suppress_tokens = banned and list(banned)
     # With many end tokens, the replies end in different stages.
     endings = module.generation_config.eos_token_id = list(range(2, len(tokenizer), 25))
     generate = method("generate", module, tokenizer, max_tokens=24)
