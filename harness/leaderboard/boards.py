@@ -160,7 +160,8 @@ def _by_precedence(entries: Sequence[Entry]) -> list[Entry]:
     def of_entry(entry: Entry) -> tuple[object, ...]:
         run = entry.run
         is_usual = run.benchmark.seed == 0, not entry.check.unchecked, run.format_version
-        has_more = entry.variants is not None, entry.has_current_variants
+        has_variants = entry.variants is not None, entry.has_current_variants
+        has_more = *has_variants, run.benchmark.controls is not None
         return *is_usual, *has_more, run.provenance.created, entry.id
 
     return [

@@ -13,7 +13,7 @@ PLOT_WIDTH, PLOT_HEIGHT = 400, 300
 MARKER_RADIUS = 9
 _MOST_POINTS = 24
 _MOST_MATRICES = 12
-_MOST_HEAD_MAPS = 6
+_MOST_HEAD_MAPS = 8
 
 Place = tuple[float, float]
 
@@ -101,11 +101,11 @@ def transfer_matrices(board: Board) -> list[dict[str, Entry]]:
 
 
 def head_maps(board: Board) -> list[HeadMap]:
-    """The map of each model's best probe."""
-    best: dict[str | None, Entry] = {}
+    """The map of each model's best probe or pointer in each track."""
+    best: dict[tuple[str | None, str], Entry] = {}
     for entry in _best_first(board):
         if entry.record.head_weights:
-            best.setdefault(entry.model, entry)
+            best.setdefault((entry.model, entry.track), entry)
     return [chart for chart in map(head_map, list(best.values())[:_MOST_HEAD_MAPS]) if chart]
 
 

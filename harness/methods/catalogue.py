@@ -8,11 +8,11 @@ from harness.models.queries import Kind
 SUMMARIES: dict[str, tuple[Kind | None, str]] = {
     "probe": ("encoder", "logistic regression on pronoun-to-candidate attention"),
     "probe-top5": ("encoder", "the attention probe on its best heads; any number in place of 5"),
-    "mas": ("encoder", "maximum attention score, with no training"),
+    "mas": ("encoder", "maximum attention score: the candidate with more attention, untrained"),
     "mas-vote": ("encoder", "maximum attention score by a vote of the heads, as in XWINO's paper"),
     "mas-top5": ("encoder", "maximum attention score on the best heads in training; any number"),
-    "probe-plus": ("encoder", "a probe on more views of attention, with the mlm score"),
-    "pointer": ("encoder", "attention and its readout, tuned together on another task"),
+    "probe-plus": ("encoder", "a wider attention probe, with the masked candidate's probability"),
+    "pointer": ("encoder", "attention, tuned on labelled schemas to point at the referent"),
     "mlm": ("encoder", "mean log-probability of the masked candidate"),
     "pll": ("encoder", "pseudo-log-likelihood of the sentence"),
     "pll-word": ("encoder", "pseudo-log-likelihood, with the rest of each word masked too"),
@@ -22,7 +22,7 @@ SUMMARIES: dict[str, tuple[Kind | None, str]] = {
     "span-fill": ("encoder-decoder", "mean log-probability of the candidate as the missing span"),
     "choice": ("causal", "the likelier letter of a two-way question; also encoder-decoders"),
     "generate": ("causal", "a two-way question, answered in text; also any chat API"),
-    "kb": (None, "rules on a dependency parse, solved by clingo; English only"),
+    "kb": (None, "the solver: written rules, applied to a parse of the sentence; English only"),
     "first": (None, "control: the candidate mentioned first"),
     "nearest": (None, "control: the candidate nearest to the pronoun"),
 }

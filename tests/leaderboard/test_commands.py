@@ -13,6 +13,7 @@ from harness import load_result
 from harness.methods.base import ZeroShot
 from harness.methods.registry import _registered
 from harness.schema import Prediction
+from harness.tables import percent
 from tests.leaderboard.simulation import store, with_provenance
 from tests.reasoning.twins import PARSES
 
@@ -61,6 +62,16 @@ def test_a_run_from_the_cache_names_the_machine_that_filled_it(cli, tiny_folder)
     [page] = Path("site/entries").glob("*-mas-*.html")
     assert "<dt>Machine</dt><dd>cpu, " in page.read_text()
     assert "reused from an earlier run" in page.read_text()
+
+
+def test_an_entry_with_controls_shows_their_figures(cli):
+    options = "-t", "wino6", "--lang", "en", "--no-variants", "--method", "nearest"
+    assert cli("eval", *options, "-o", "plain").status == 0
+    assert cli("eval", *options, "--controls", "-o", "controls").status == 0
+    assert "--controls" in commands(cli, "plain", "controls")["nearest"]
+    [page] = Path("site/entries").iterdir()
+    figure = percent(load_result("controls").score("nearest").no_candidates_accuracy)
+    assert f'<td class="edge">{figure}<' in page.read_text()
 
 
 def test_a_solver_entry_is_reproduced_with_its_own_parser_or_not_at_all(cli, public_data):

@@ -160,10 +160,10 @@ def test_a_view_survives_a_reload_a_link_and_a_visit_to_an_entry(visitor):
     assert view() == chosen
 
 
-def test_a_head_map_keeps_its_name_after_going_back(visitor):
+def test_a_head_map_keeps_its_name_after_going_back(visitor, sample):
     visitor.open(TABLE)
     assert "(2, 2), (0, 0)." in visitor.shown(".caption")[0].replace("\xa0", " ")
-    Select(visitor.find("[name=heads]")).select_by_index(1)
+    Select(visitor.find("[name=heads]")).select_by_value(sample.entry(MBERT, "probe")["id"])
     visitor.follow("probe-plus")
     visitor.browser.back()
     assert "bert-base" in Select(visitor.find("[name=heads]")).first_selected_option.text
