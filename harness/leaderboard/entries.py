@@ -175,14 +175,12 @@ def describe_apart(entries: Iterable[Entry]) -> dict[Entry, list[str]]:
 def _notes(entry: Entry) -> list[str]:
     record, task = entry.record, entry.run.benchmark.task
     notes = [
-        f"trained on {'' if source.task == task else source.task + ' '}{'+'.join(source.langs)}"
+        f"trained on {'' if source.task == task else source.task + '/'}{'+'.join(source.langs)}"
         for source in fitted_on(record)
         if entry.track != "english"
     ]
     if shots := record.settings.get("shots"):
         notes.append(f"{shots}-shot")
-    if entry.model and entry.run.system.dtype not in (None, "float32"):
-        notes.append(str(entry.run.system.dtype))
     return list(dict.fromkeys(notes))
 
 

@@ -2,6 +2,8 @@
 
 import base64
 from dataclasses import asdict, replace
+from itertools import chain, groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -18,11 +20,14 @@ from harness.tables import CHANCE_LEGEND, CHANCE_MARK, Cell, Table, percent, per
 APART_MARK = "‡"
 _APART_LEGEND = f"{APART_MARK} On other items or variants, so not to be compared with the rest."
 _LABELS = ("Track", "Rank", "Model", "Method")
-_ROWS_ON_A_PAGE, _LANGUAGES_ON_A_PAGE = 36, 6
+_ROWS_ON_A_PAGE, _LANGUAGES_ON_A_PAGE = 28, 8
 
 
 def reading_table(board: Board, overview: Overview) -> Table:
-    """For Markdown and LaTeX: percentages."""
+    """For Markdown and LaTeX: percentages, with the notes on entries numbered to keep it narrow."""
+    notes = {entry: _notes(board, entry) for entry in board.entries}
+    distinct = dict.fromkeys(chain(*notes.values()))
+    marks = {note: f"[{number}]" for number, note in enumerate(distinct, 1)}
     langs = list(board.sizes) if len(board.sizes) > 1 else []
     has_orders = any(entry.pooled.both_orders_accuracy is not None for entry in board.entries)
 
@@ -52,18 +57,21 @@ def reading_table(board: Board, overview: Overview) -> Table:
             TRACKS[entry.track].title,
             board.ranking.label(entry),
             overview.short_name(entry),
-            _method(board, entry),
+            " ".join([entry.method, *(marks[note] for note in notes[entry])]),
             *figures(entry),
         ]
         for entry in board.entries
     ]
     rows += [[TRACKS["control"].title, "–", None, r.name, *figures(r)] for r in board.references]
     header = [*_LABELS, "Accuracy", "95% CI", "Coverage", "Pair", "Robust"]
-    header += ["Both orders"] * has_orders + [f"{lang} (n={board.sizes[lang]})" for lang in langs]
+    header += ["Both orders"] * has_orders + langs
     caption = f"{board.title}: {board.shape.n:,} items and {board.shape.n_pairs:,} pairs, in %."
     is_marked = any(APART_MARK in str(cell) for row in rows for cell in row[len(_LABELS) :])
-    note = " ".join([CHANCE_LEGEND, *[_APART_LEGEND] * is_marked, board.signature])
-    return Table(header, rows, caption, note)
+    legends = [f"{mark} {note}." for note, mark in marks.items()]
+    legends += [CHANCE_LEGEND, *[_APART_LEGEND] * is_marked]
+    if langs:
+        legends.append(f"Items: {', '.join(f'{lang} {board.sizes[lang]:,}' for lang in langs)}.")
+    return Table(header, rows, caption, " ".join([*legends, board.signature]))
 
 
 def latex(table: Table, languages: int) -> str:
@@ -75,9 +83,13 @@ def latex(table: Table, languages: int) -> str:
     ]
     parts = []
     for figures in columns:
-        kept = [*range(len(_LABELS)), *figures]
+        kept = [*range(1, len(_LABELS)), *figures]
         for start in range(0, len(table.rows), _ROWS_ON_A_PAGE):
-            rows = [[row[i] for i in kept] for row in table.rows[start : start + _ROWS_ON_A_PAGE]]
+            rows: list[list[Cell]] = []
+            # A track is a row above its entries, under the models: as a column it is too wide.
+            for track, own in groupby(table.rows[start : start + _ROWS_ON_A_PAGE], itemgetter(0)):
+                rows.append([None, f"{track}:", *[None] * (len(kept) - 2)])
+                rows += ([row[i] for i in kept] for row in own)
             caption = table.caption + " Accuracy by language." * (figures is not columns[0])
             header = [table.header[i] for i in kept]
             parts.append(replace(table, header=header, rows=rows, caption=caption))
@@ -176,8 +188,7 @@ def _name(entry: Entry) -> str | None:
     return entry.run.name if entry.system else None
 
 
-def _method(board: Board, entry: Entry) -> str:
+def _notes(board: Board, entry: Entry) -> list[str]:
     notes = board.notes[entry] + ["trained on test items"] * (not entry.is_fair)
     notes += [] if board.has_items(entry) else [board.why_apart(entry)]
-    notes += ["unchecked"] * bool(entry.check.unchecked)
-    return f"{entry.method} ({', '.join(notes)})" if notes else entry.method
+    return notes + ["unchecked"] * bool(entry.check.unchecked)

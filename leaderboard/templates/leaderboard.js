@@ -120,12 +120,17 @@ function carryView(links) {
 // and names stay put, and whatever takes the focus is scrolled clear of them.
 function pinHeadings(frame) {
   const table = frame.querySelector("table");
-  const hint = { className: "hint", textContent: "Scroll the table for more columns →", hidden: true };
-  frame.before(Object.assign(document.createElement("p"), hint));
+  const [across, down] = ["columns →", "rows ↓"].map((more) => {
+    const textContent = `Scroll the table for more ${more}`;
+    return Object.assign(document.createElement("p"), { className: "hint", textContent, hidden: true });
+  });
+  frame.before(across);
+  frame.after(down);
   const observer = new ResizeObserver(() =>
     requestAnimationFrame(() => {
       const fits = frame.classList.toggle("fits", table.offsetWidth <= frame.clientWidth);
-      frame.previousElementSibling.hidden = fits;
+      across.hidden = fits;
+      down.hidden = fits || table.offsetHeight <= frame.clientHeight + 1;
       frame.style.setProperty("--names", `${table.querySelector(".entry").offsetWidth}px`);
     }),
   );

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from harness.leaderboard.exports import latex
+from harness.leaderboard.tracks import TRACKS
 from harness.methods.catalogue import ENSEMBLES, SUMMARIES, summary
 from harness.tables import Table
 from tests.leaderboard.sample_site import REPOSITORY, XLM_R
@@ -55,15 +56,24 @@ def test_every_built_in_method_is_explained():
     assert summary("my-plug-in") is None
 
 
+def test_a_table_to_cite_keeps_the_caveats(sample):
+    for suffix in ("md", "tex"):
+        text = re.sub(r"[\\{}]", "", (sample.site / "tables" / f"wino6.{suffix}").read_text())
+        [mark] = set(re.findall(r"(\[\d+\]) trained on test items", text))
+        assert mark in next(line for line in text.splitlines() if "leaky" in line)
+
+
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_latex_tables_fit_on_a4(sample, tmp_path):
-    header = ["Track", "Rank", "Model", "Method", "Accuracy", *["nso (n=1127)"] * 12]
-    row = ["Trained on another task", "12=", "a-long-name-" * 4, "probe-plus", *["†50.0"] * 13]
-    (tmp_path / "long.tex").write_text(latex(Table(header, [row] * 90, "Long."), 12))
+    header = ["Track", "Rank", "Model", "Method", "Accuracy", *["nso"] * 12]
+    tracks = [track.title for track in TRACKS.values() for _ in range(4)] * 3
+    for name, model in (("wide", "a-long-name-" * 4), ("tall", "a")):
+        rows = [[track, "12=", model, "mas", *["†50.0"] * 13] for track in tracks]
+        (tmp_path / f"{name}.tex").write_text(latex(Table(header, rows, "Long. " * 60), 12))
     shutil.copy(sample.site / "tables" / "wino6.tex", tmp_path)
     (tmp_path / "paper.tex").write_text(
         r"\documentclass[a4paper]{article}\usepackage{booktabs,graphicx}"
-        r"\begin{document}\input{wino6}\input{long}\end{document}"
+        r"\begin{document}\input{wino6}\input{wide}\input{tall}\end{document}"
     )
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, errors="replace")

@@ -47,6 +47,11 @@ class Visitor:
         self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
         self.browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": colours})
         self.browser.get(f"{self.site}/{page}")
+        self.wait_until_drawn()
+
+    def wait_until_drawn(self):
+        frames = "requestAnimationFrame(() => " * 3 + "arguments[0]())))"
+        self.browser.execute_async_script(frames)
 
     def find(self, selector):
         return self.browser.find_element("css selector", selector)
@@ -68,14 +73,13 @@ class Visitor:
         return [cell.split("\n")[0] for cell in cells]
 
     def is_on_top(self, element):
-        """Whether both its ends can be seen, once the page has been drawn."""
-        return self.browser.execute_async_script(
-            """const [element, done] = arguments;
-            requestAnimationFrame(() => requestAnimationFrame(() => {
-              const box = element.getClientRects()[0], y = box.top + box.height / 2;
-              const tops = [box.left + 2, box.right - 2].map(x => document.elementFromPoint(x, y));
-              done(tops.every(top => element.contains(top)));
-            }));""",
+        """Whether both its ends can be seen."""
+        self.wait_until_drawn()
+        return self.run(
+            """const [element] = arguments;
+            const box = element.getClientRects()[0], y = box.top + box.height / 2;
+            const tops = [box.left + 2, box.right - 2].map(x => document.elementFromPoint(x, y));
+            return tops.every(top => element.contains(top));""",
             element,
         )
 
@@ -211,7 +215,7 @@ def test_what_a_table_shows_is_explained_on_its_page(visitor):
 @pytest.mark.parametrize("screen", [PHONE, DESKTOP, (1600, 600)])
 def test_headings_stay_and_the_focus_is_never_hidden(visitor, screen):
     visitor.open(TABLE, screen)
-    visitor.is_on_top(heading := visitor.find("thead .entry span"))
+    heading = visitor.find("thead .entry span")
     visitor.run("document.querySelector('.scroll').scrollIntoView()")
     visitor.run("document.querySelector('[data-track=knowledge]').scrollIntoView({block: 'end'})")
     assert visitor.is_on_top(heading)
@@ -223,6 +227,13 @@ def test_headings_stay_and_the_focus_is_never_hidden(visitor, screen):
         assert visitor.browser.switch_to.active_element == element
         assert visitor.is_on_top(element), element.text
     ActionChains(visitor.browser).key_up(Keys.SHIFT).perform()
+
+
+def test_a_table_that_is_cut_off_says_so(visitor):
+    visitor.open(TABLE, PHONE)
+    assert [hint.split()[-2] for hint in visitor.shown(".hint")] == ["columns", "rows"]
+    visitor.open(TABLE, (1600, 600))
+    assert visitor.shown(".hint") == []
 
 
 def test_a_model_is_found_by_its_alias(visitor):
