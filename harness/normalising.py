@@ -19,6 +19,7 @@ class _WordCharacters(dict[int, str]):
 
 
 _WORD_CHARACTERS = _WordCharacters()
+_ASCII_GAPS = bytes(code for code in range(128) if _WORD_CHARACTERS[code] == " ")
 
 
 def folded(text: str) -> str:
@@ -30,9 +31,11 @@ def words(text: str) -> list[str]:
 
 
 def letters(text: str) -> str:
+    if text.isascii():  # The same, five times as fast.
+        return text.encode().translate(None, _ASCII_GAPS).lower().decode()
     return "".join(words(text))
 
 
 def is_unspaced(text: str) -> bool:
     """Whether the text has a script in which spaces do not mark the edges of words."""
-    return bool(_UNSPACED.search(text))
+    return not text.isascii() and bool(_UNSPACED.search(text))

@@ -60,7 +60,7 @@ class Problem:
 
     @property
     def pronoun(self) -> str:
-        return self.slot.of(self.text)
+        return self.text[self.slot.start : self.slot.end]
 
     @property
     def marked_text(self) -> str:
@@ -72,7 +72,7 @@ class Problem:
     @property
     def first_mentioned(self) -> Choice | None:
         """The candidate that comes first in the text, if both are in it at different places."""
-        one, two = (candidate.span for candidate in self.candidates)
+        (_, one), (_, two) = self.candidates
         if one is None or two is None or one == two:
             return None
         return 1 if one < two else 2

@@ -1,6 +1,7 @@
 """The text with a candidate in its slot."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 from harness.normalising import is_unspaced
 from harness.schema import BLANK, Problem, Span
@@ -19,7 +20,12 @@ def fill(problem: Problem, index: int) -> Filled:
     text, slot = problem.text, problem.slot
     if problem.pronoun == BLANK:
         return Filled(text[: slot.start], problem.candidates[index].text, text[slot.end :])
-    grammar = grammar_for(problem)
+    return _by_rules(problem, index)
+
+
+@lru_cache(maxsize=2**16)  # Each method of a run asks again, and so does its signature.
+def _by_rules(problem: Problem, index: int) -> Filled:
+    slot, grammar = problem.slot, grammar_for(problem)
     if pronoun := pronoun_span(problem):
         filled = grammar.fill(replace(problem, slot=pronoun), index)
     else:

@@ -22,7 +22,8 @@ def locate(
     ignored only for an option that is not found with them.
     """
     grammar = grammar_of(lang, language_file)
-    one, two = (_ranked(text, option.strip(), slot, grammar) for option in options)
+    one = _ranked(text, options[0].strip(), slot, grammar)
+    two = _ranked(text, options[1].strip(), slot, grammar)
     if not (one and two):
         bare = [_ranked(unaccented(text), unaccented(o.strip()), slot, grammar) for o in options]
         one = one or [span for span in bare[0] if span not in two]
@@ -32,6 +33,8 @@ def locate(
 
 def outside(spans: list[Span], rivals: list[Span]) -> list[Span]:
     """The spans that are not just a part of a rival."""
+    if len(spans) == len(rivals) == 1 and not spans[0].overlaps(rivals[0]):
+        return spans
     own = set(spans)
     taken = {position for rival in rivals if rival not in own for position in range(*rival)}
     return [span for span in spans if not taken.issuperset(range(*span))]
@@ -39,8 +42,10 @@ def outside(spans: list[Span], rivals: list[Span]) -> list[Span]:
 
 def _ranked(text: str, option: str, slot: Span, grammar: Grammar) -> list[Span]:
     article, body = grammar.split_article(option)
-    ranked = []
-    for span in grammar.mentions(text, body):
+    mentions, ranked = grammar.mentions(text, body), []
+    if len(mentions) == 1 and not article:
+        return [] if mentions[0].overlaps(slot) else mentions
+    for span in mentions:
         found = span.of(text)
         whole = grammar.with_article(text, span) if article else span
         other_case = found[0].isupper() != body[0].isupper()
@@ -53,8 +58,9 @@ def _ranked(text: str, option: str, slot: Span, grammar: Grammar) -> list[Span]:
 
 
 def _best(text: str, spans: list[Span], rivals: list[Span], grammar: Grammar) -> Span | None:
-    nested = (span for span in spans[:1] if _is_owner(text, span, rivals, grammar))
-    return next(iter(outside(spans, rivals) or nested), None)
+    if free := outside(spans, rivals):
+        return free[0]
+    return spans[0] if spans and _is_owner(text, spans[0], rivals, grammar) else None
 
 
 def _is_owner(text: str, span: Span, rivals: list[Span], grammar: Grammar) -> bool:

@@ -1,9 +1,9 @@
 """A problem with other names in it."""
 
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, repeat
 
 from harness.content.hashing import digest
 from harness.schema import BLANK, Candidate, Problem, Span
@@ -13,6 +13,9 @@ from harness.variants.refusals import Reason, Refusal
 from harness.variants.rewriting import Rewrite, Stencil
 from harness.variants.titles import SURNAME
 from harness.variants.words import lead, unaccented
+
+Cast = tuple[str, ...]
+"""A new name for each person."""
 
 
 def with_names(
@@ -43,51 +46,86 @@ def with_names(
 
 def takes_any_names(problem: Problem, people: Sequence[Person], grammar: Grammar) -> bool:
     """Whether names can simply be pasted in, so that no rule need be asked about each of them."""
-    spans = [problem.slot, *(span for person in people for span in person.mentions)]
-    return all(grammar.takes_any_name(problem.text, span) for span in spans)
+    spans = [problem.slot]
+    for person in people:
+        spans += person.mentions
+    return all(map(grammar.takes_any_name, repeat(problem.text), spans))
 
 
 def pasted(
-    problem: Problem, people: Sequence[Person], casts: Sequence[Sequence[str]], grammar: Grammar
+    problem: Problem, people: Sequence[Person], casts: Sequence[Cast], grammar: Grammar
 ) -> list[Problem]:
     """`with_names` for each cast, several times faster, where `takes_any_names` holds."""
     stencil = Stencil(problem, [person.mentions for person in people])
-    options = [option for option, _ in problem.candidates]
-    parts = [(person.place, split_name(options[person.place], grammar)) for person in people]
-    problems = []
-    for names in casts:
-        for (place, (before, _, after)), name in zip(parts, names, strict=True):
-            options[place] = before + name + after
-        problems.append(stencil.filled(names, options))
-    return problems
+    (one, _), (two, _) = problem.candidates
+    places = tuple([person.place for person in people])
+    return [stencil.filled(names, _options(one, two, places, names, grammar)) for names in casts]
+
+
+@lru_cache(maxsize=2**14)
+def _options(
+    one: str, two: str, places: tuple[int, ...], names: Cast, grammar: Grammar
+) -> list[str]:
+    options = [one, two]
+    for place, name in zip(places, names, strict=True):
+        before, _, after = split_name(options[place], grammar)
+        options[place] = before + name + after
+    return options
 
 
 def draw_names(
     problem: Problem, people: Sequence[Person], grammar: Grammar, seed: int, count: int, easy: bool
-) -> list[tuple[str, ...]]:
+) -> list[Cast]:
     """`count` casts of new names. Only the old names seed the draw, so twins get the same.
 
     `easy` says that `takes_any_names` holds.
     """
-    text, ordered = unaccented(problem.text), sorted(people)
-    pools = _pools(tuple(person.name for person in ordered), grammar, seed)
-    peers, taken = are_peers(people, grammar), set[str]()
-    drawn: dict[int, list[str]] = {}
-    for person, pool in zip(ordered, pools, strict=True):
-        if not pool:
-            raise Refusal(Reason.UNKNOWN_GENDER)
-        names: Iterator[str] = (
-            n for n in pool if n not in taken and not _is_in(text, n, person, grammar)
-        )
+    text, peers = unaccented(problem.text), are_peers(people, grammar)
+    old = tuple([person.name for person in people])
+    if easy and peers:
+        # Here a name has one form, and is passed over only if the text has that.
+        casts, spellings = _first_choices(old, grammar, seed, count)
+        if not any(map(text.__contains__, spellings)):
+            return casts
+
+    def usable(place: int, names: Iterator[str], taken: set[str]) -> Iterator[str]:
+        person = people[place]
+        names = (name for name in names if not _is_in(text, name, person, grammar))
         if not peers:
             names = _strangers(names, " ".join([text, *taken]), person, grammar)
-        if not easy:
-            names = _fitting(names, problem, person, grammar)
-        drawn[person.place] = list(islice(names, count))
-        if len(drawn[person.place]) < count:
+        return names if easy else _fitting(names, problem, person, grammar)
+
+    return _draw(old, grammar, seed, count, usable)
+
+
+@lru_cache(maxsize=8192)
+def _first_choices(
+    old: tuple[Name, ...], grammar: Grammar, seed: int, count: int
+) -> tuple[list[Cast], list[str]]:
+    """The draw if every name is usable, and its names without their accents."""
+    casts = _draw(old, grammar, seed, count, lambda place, names, taken: names)
+    return casts, [unaccented(name) for cast in casts for name in cast]
+
+
+def _draw(
+    old: tuple[Name, ...],
+    grammar: Grammar,
+    seed: int,
+    count: int,
+    usable: Callable[[int, Iterator[str], set[str]], Iterator[str]],
+) -> list[Cast]:
+    order = sorted(range(len(old)), key=old.__getitem__)
+    drawn: list[list[str]] = [[] for _ in old]
+    taken: set[str] = set()
+    for place, pool in zip(order, _pools(tuple(sorted(old)), grammar, seed), strict=True):
+        if not pool:
+            raise Refusal(Reason.UNKNOWN_GENDER)
+        free = (name for name in pool if name not in taken)
+        drawn[place] = list(islice(usable(place, free, taken), count))
+        if len(drawn[place]) < count:
             raise Refusal(Reason.UNCLEAR_FORM)
-        taken.update(drawn[person.place])
-    return list(zip(*(drawn[person.place] for person in people), strict=True))
+        taken.update(drawn[place])
+    return list(zip(*drawn, strict=True))
 
 
 @lru_cache(maxsize=8192)

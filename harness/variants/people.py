@@ -25,7 +25,7 @@ from harness.variants.words import (
 )
 
 _BEFORE = re.compile(r"(?<!\w)(?P<word>[^\W\d_]{2,20})(?P<gap>\. |[ -])\Z")
-_AFTER = re.compile(r"[ -](?P<word>[^\W\d_]{2,})")
+_AFTER = re.compile(r"[ -](?![a-z])(?P<word>[^\W\d_]{2,})")
 
 
 class Person(NamedTuple):
@@ -46,16 +46,19 @@ class _Named(NamedTuple):
 
 def find_people(problem: Problem, wholes: tuple[Span, Span], grammar: Grammar) -> list[Person]:
     """The person behind each candidate, or behind the one beside a role. Else a `Refusal`."""
-    text, named = problem.text, _names(problem, wholes, grammar)
-    found = {place: _mentions(text, each.name, grammar) for place, each in named.items()}
-    people = []
+    text, people = problem.text, []
+    named = _names(problem, wholes, grammar)
+    found: list[list[Span]] = [[], []]
+    for place, each in named.items():
+        found[place] = _mentions(text, each.name, grammar)
     for place, (name, span, title) in named.items():
-        rivals = found.get(1 - place, [])
+        rivals = found[1 - place]
         mentions = outside(found[place], rivals)
         if span not in mentions or not set(mentions).isdisjoint(rivals):
             raise Refusal(Reason.UNCLEAR_FORM)
-        if any(map(wholes[1 - place].overlaps, mentions)):
-            raise Refusal(Reason.NESTED)
+        for mention in mentions:
+            if mention.overlaps(wholes[1 - place]):
+                raise Refusal(Reason.NESTED)
         people.append(Person(name, place, span, mentions, title))
     check_whole(text, people, grammar)
     return people
@@ -65,8 +68,9 @@ def check_whole(text: str, people: Sequence[Person], grammar: Grammar) -> None:
     """Refuse a name that is only a part of someone's name."""
     everyone = {span for person in people for span in person.mentions}
     for person in people:
-        if any(_is_extended(text, span, person, everyone, grammar) for span in person.mentions):
-            raise Refusal(Reason.LONGER_NAME)
+        for span in person.mentions:
+            if _is_extended(text, span, person, everyone, grammar):
+                raise Refusal(Reason.LONGER_NAME)
 
 
 def are_peers(people: Sequence[Person], grammar: Grammar) -> bool:
@@ -77,7 +81,7 @@ def are_peers(people: Sequence[Person], grammar: Grammar) -> bool:
     return one.title == two.title and grammar.are_peers(one.name, two.name)
 
 
-@lru_cache(maxsize=1024)  # A set has few names, and each variant asks again.
+@lru_cache(maxsize=2**14)  # A set has few names, and each variant asks again.
 def split_name(phrase: str, grammar: Grammar) -> tuple[str, str, str]:
     """An article and a title, the name, and an honorific. Only the name ever changes."""
     article, rest = grammar.split_article(phrase) if grammar.names_take_articles else ("", phrase)
@@ -98,36 +102,32 @@ def _names(problem: Problem, wholes: tuple[Span, Span], grammar: Grammar) -> dic
     if problem.pronoun != BLANK and grammar.rules.pronouns.get(pronoun, "other") == "other":
         raise Refusal(Reason.NOT_NAMES)
     gender = grammar.rules.gender_of(pronoun) if pronoun else None
-    named = {
-        place: found
-        for place, whole in enumerate(wholes)
-        if (found := _named(problem.text, problem.candidates[place].text, whole, gender, grammar))
-    }
-    others = [place for place in (0, 1) if place not in named]
-    if not named or not all(is_role(problem, place, grammar) for place in others):
+    named, others, genders, titled = {}, [], {gender}, False
+    for place, whole in enumerate(wholes):
+        if found := _named(problem.text, problem.candidates[place].text, whole, gender, grammar):
+            named[place], titled = found, titled or bool(found.title)
+            genders.add(found.name.gender)
+        else:
+            others.append(place)
+    if not named or (others and not is_role(problem, others[0], grammar)):
         words = (split_name(problem.candidates[place].text, grammar)[1] for place in others)
         raise Refusal(Reason.UNLISTED if all(map(looks_like_name, words)) else Reason.NOT_NAMES)
-    genders = {gender, *(each.name.gender for each in named.values())} - {None}
+    genders.discard(None)
     if len(genders) > 1:
         raise Refusal(Reason.GENDER_CLASH)
-    if others or any(each.title for each in named.values()):
+    if others or titled:
         return {at: _alone(problem, each, gender, grammar) for at, each in named.items()}
     shared = genders.pop() if genders else _only(_genders_of_pronouns(problem.text, grammar))
-    return {place: _of_gender(each, shared) for place, each in named.items()}
+    return {0: _of_gender(named[0], shared), 1: _of_gender(named[1], shared)}
 
 
 def _named(
     text: str, option: str, whole: Span, gender: Gender | None, grammar: Grammar
 ) -> _Named | None:
-    word = split_name(option, grammar)[1]
-    # Most candidates are nouns, and leave here.
-    if word[:1].islower():
+    if not (reading := _reading(option, text[whole.start : whole.end], gender, grammar)):
         return None
-    before, written, after = split_name(whole.of(text), grammar)
-    span = Span(whole.start + len(before), whole.end - len(after)) if before or after else whole
-    if written != word and unaccented(written) == unaccented(word):
-        word = written
-    bare = grammar.name(word, gender)
+    before, word, after, bare = reading
+    span = Span(whole.start + before, whole.end - after) if before or after else whole
     if title := title_before(text, span.start, grammar):
         name = titled_name(word, title, gender, grammar)
         is_own = span.start - len(title) > whole.start
@@ -138,6 +138,21 @@ def _named(
         if is_own:
             return None
     return _Named(bare, span, "") if bare else None
+
+
+@lru_cache(maxsize=2**14)
+def _reading(
+    option: str, mention: str, gender: Gender | None, grammar: Grammar
+) -> tuple[int, str, int, Name | None] | None:
+    """How much of the mention comes before its name, the name, how much after, and its listing."""
+    word = split_name(option, grammar)[1]
+    # Most candidates are nouns, and leave here.
+    if word[:1].islower():
+        return None
+    before, written, after = split_name(mention, grammar)
+    if unaccented(written) == unaccented(word):
+        word = written
+    return len(before), word, len(after), grammar.name(word, gender)
 
 
 def _alone(problem: Problem, named: _Named, gender: Gender | None, grammar: Grammar) -> _Named:

@@ -1,15 +1,18 @@
 """Edits to a problem's text that keep its spans in place."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import accumulate
-from typing import NamedTuple, TypeVar
+from operator import add, itemgetter, sub
+from typing import NamedTuple
 
-from harness.schema import Candidate, Item, Problem, Span
+from harness.frozen import builder
+from harness.schema import Candidate, Problem, Span
 from harness.variants.refusals import Reason, Refusal
+from harness.variants.words import span_at
 
-_Record = TypeVar("_Record", Item, Problem)
+_new_problem = builder(Problem)
 
 
 class Edit(NamedTuple):
@@ -39,7 +42,9 @@ class Rewrite:
     def problem(self, candidates: Iterable[Candidate]) -> Problem:
         one, two = candidates
         old = self._old
-        return Problem(old.lang, self.text, self.moved(old.slot), (one, two), old.language_file)
+        return _new_problem(
+            old.lang, self.text, self.moved(old.slot), (one, two), old.language_file
+        )
 
     def _moved(self, position: int) -> int:
         shift = 0
@@ -50,40 +55,40 @@ class Rewrite:
         return position + shift
 
 
-def rebuilder(old: _Record, *changing: str) -> Callable[..., _Record]:
-    """`dataclasses.replace` for several copies that differ in the same fields, but faster."""
-    kept = {name: getattr(old, name) for name in old.__dataclass_fields__ if name not in changing}
-    return partial(type(old), **kept)
-
-
 class Stencil:
     """A problem with holes, for many rewrites of the same spans. A group's holes get one word."""
 
     def __init__(self, problem: Problem, groups: Sequence[Sequence[Span]]) -> None:
-        self._rebuilt, text = rebuilder(problem, "text", "slot", "candidates"), problem.text
-        holes = sorted((span, group) for group, spans in enumerate(groups) for span in spans)
-        self._groups = [group for _, group in holes]
-        starts = [0, *(span.end for span, _ in holes)]
-        self._pieces = [""] * (2 * len(holes) + 1)
-        self._pieces[:-1:2] = [
-            text[at : span.start] for at, (span, _) in zip(starts, holes, strict=False)
-        ]
-        self._pieces[-1] = text[starts[-1] :]
+        self._old, text = problem, problem.text
+        holes = sorted([(span, group) for group, spans in enumerate(groups) for span in spans])
+        self._groups, self._pieces, starts = list[int](), list[str](), [0]
+        for (start, end), group in holes:
+            self._groups.append(group)
+            self._pieces += text[starts[-1] : start], ""
+            starts.append(end)
+        self._pieces.append(text[starts[-1] :])
         # Each edge is kept as a piece of the old text and a distance from that piece's start.
-        self._edges = [
-            (2 * (piece := bisect_right(starts, edge) - 1), edge - starts[piece])
-            for span in (problem.slot, *(span for _, span in problem.candidates))
-            for edge in span or ()
-        ]
+        (_, one), (_, two) = problem.candidates
+        assert one is not None
+        assert two is not None
+        edges = (*problem.slot, *one, *two)
+        places = [bisect_right(starts, edge) - 1 for edge in edges]
+        self._distances = list(map(sub, edges, itemgetter(*places)(starts)))
+        self._starts_among = itemgetter(*[2 * place for place in places])
 
     def filled(self, words: Sequence[str], options: Sequence[str]) -> Problem:
-        """The problem with these words and options. Both candidates must have had a span."""
-        pieces = self._pieces
+        """The problem with these words and options."""
+        old, pieces = self._old, self._pieces
         pieces[1::2] = [words[group] for group in self._groups]
-        starts = [0, *accumulate(map(len, pieces))]
-        a, b, c, d, e, f = [starts[piece] + distance for piece, distance in self._edges]
-        candidates = Candidate(options[0], Span(c, d)), Candidate(options[1], Span(e, f))
-        return self._rebuilt(text="".join(pieces), slot=Span(a, b), candidates=candidates)
+        starts = self._starts_among([0, *accumulate(map(len, pieces))])
+        a, b, c, d, e, f = map(add, starts, self._distances)
+        candidates = _candidate(options[0], c, d), _candidate(options[1], e, f)
+        return _new_problem(old.lang, "".join(pieces), span_at(a, b), candidates, old.language_file)
+
+
+@lru_cache(maxsize=2**14)  # Few names stand in few places, and sharing saves time and memory.
+def _candidate(text: str, start: int, end: int) -> Candidate:
+    return Candidate(text, span_at(start, end))
 
 
 def with_slot(problem: Problem, word: str) -> Problem:

@@ -4,16 +4,18 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
+from harness.frozen import replacer
 from harness.schema import RENAMES, SWITCH, Item, Problem, Span
 from harness.variants.agreeing import switch_agreeing
 from harness.variants.grammars import grammar_for
 from harness.variants.grammars.base import Grammar
-from harness.variants.names import draw_names, pasted, takes_any_names, with_names
+from harness.variants.names import Cast, draw_names, pasted, takes_any_names, with_names
 from harness.variants.namesakes import check_namesakes
 from harness.variants.nouns import switch_phrases
 from harness.variants.people import Person, are_peers, find_people
 from harness.variants.refusals import Reason, Refusal
-from harness.variants.rewriting import rebuilder
+
+_as_variant = replacer(Item, "problem", "variant")
 
 
 class Variants(NamedTuple):
@@ -27,9 +29,8 @@ def make_variants(item: Item, seed: int) -> Variants:
     try:
         problems = _problems(item, seed)
     except Refusal as refusal:
-        return Variants((), refusal.reason.value)
-    rebuilt = rebuilder(item, "problem", "variant")
-    return Variants(tuple(rebuilt(problem=p, variant=name) for name, p in problems.items()))
+        return Variants((), str(refusal.reason))
+    return Variants(tuple([_as_variant(item, p, name) for name, p in problems.items()]))
 
 
 def _problems(item: Item, seed: int) -> dict[str, Problem]:
@@ -91,12 +92,13 @@ def _checked_switch(problem: Problem, people: list[Person], grammar: Grammar) ->
     return switch
 
 
-def _traded(people: list[Person]) -> list[str]:
-    return [person.name.text for person in reversed(people)]
+def _traded(people: list[Person]) -> Cast:
+    one, two = people
+    return two.name.text, one.name.text
 
 
 def _spans(problem: Problem) -> tuple[Span, Span]:
-    one, two = (candidate.span for candidate in problem.candidates)
+    (_, one), (_, two) = problem.candidates
     if one is None or two is None:
         raise Refusal(Reason.NOT_IN_TEXT)
     if one.overlaps(two) or problem.slot.overlaps(one) or problem.slot.overlaps(two):

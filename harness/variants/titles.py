@@ -1,6 +1,7 @@
 """A name under a title, such as Dr. Adams or Uncle Bob. The title stays, and the name changes."""
 
 import re
+from functools import lru_cache
 
 from harness.variants.grammars.base import Grammar, Name
 from harness.variants.language import Gender
@@ -26,7 +27,12 @@ def title_before(text: str, position: int, grammar: Grammar) -> str:
     before = text[max(0, position - _LONGEST_TITLE) : position]
     if not before.endswith(" "):
         return ""
-    written = before[:-1].rpartition(" ")[2].lstrip('"“«(').rpartition("'")[2]
+    return _as_title(before[:-1].rpartition(" ")[2], grammar)
+
+
+@lru_cache(maxsize=2**14)
+def _as_title(word: str, grammar: Grammar) -> str:
+    written = word.lstrip('"“«(').rpartition("'")[2]
     # In "He saw his uncle. Bob left", the stop ends a sentence.
     title = fold(written.removesuffix(".") if written.istitle() else written)
     return title if _is_title(title, grammar) else ""

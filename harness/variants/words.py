@@ -17,6 +17,9 @@ _UNACCENTED = {code: unicodedata.normalize("NFD", chr(code))[0] for code in rang
 _LONGEST_WORD = 40
 _OPENERS = " \t\r\n\u00a0\"'“”«»„(—–¿¡"
 
+span_at = lru_cache(maxsize=2**14)(Span)
+"""`Span`, for the busiest places: finding one that was made before is the quicker."""
+
 
 def is_edge(text: str, position: int) -> bool:
     """Whether a word may start or end at `position`."""
@@ -42,18 +45,16 @@ def unaccented(text: str) -> str:
     return text if text.isascii() else text.translate(_UNACCENTED)
 
 
-def occurrences(text: str, phrase: str) -> Iterator[Span]:
+def occurrences(text: str, phrase: str) -> list[Span]:
     """Where `phrase` stands as whole words, ignoring case and the width of white space."""
-    words = fold(phrase).split()
-    if not words:
-        return
-    folded = fold(text)
-    start = folded.find(words[0])
-    while start >= 0:
-        end = _end_of(words, folded, start)
+    if not (words := fold(phrase).split()):
+        return []
+    folded, first, found, start = fold(text), words.pop(0), [], -1
+    while (start := folded.find(first, start + 1)) >= 0:
+        end = _end_of(words, folded, start + len(first)) if words else start + len(first)
         if end and is_edge(text, start) and is_edge(text, end):
-            yield Span(start, end)
-        start = folded.find(words[0], start + 1)
+            found.append(span_at(start, end))
+    return found
 
 
 def _end_of(words: list[str], text: str, position: int) -> int | None:

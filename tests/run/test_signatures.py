@@ -5,7 +5,7 @@ import json
 import harness
 from harness.results.signature import signatures
 from harness.tasks import item_record
-from harness.variants import names, robust
+from harness.variants import filling, names, robust
 from harness.variants.grammars import grammar_of
 
 
@@ -31,6 +31,7 @@ def test_another_fill_gives_another_system_only_where_fills_are_read(tiny_folder
     before = systems()
     grammar = type(grammar_of("en"))
     fill = grammar.fill
+    monkeypatch.setattr(filling, "_by_rules", filling._by_rules.__wrapped__)
     monkeypatch.setattr(grammar, "fill", lambda *given: fill(*given)._replace(suffix=" too."))
     assert [one == other for one, other in zip(before, systems(), strict=True)] == [False, True]
 

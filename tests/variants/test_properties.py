@@ -77,7 +77,7 @@ def test_switching_twice_restores_the_original(original, seed):
 def test_pasting_names_gives_what_the_rules_give(words, options):
     old, grammar = marked_problem("en", " so ".join(words), options), grammar_of("en")
     people = find_people(old, tuple(span for _, span in old.candidates), grammar)
-    casts = [names[: len(people)] for names in (["Al", "Maximilian"], ["Bartholomew", "Ed"])]
+    casts = [names[: len(people)] for names in (("Al", "Maximilian"), ("Bartholomew", "Ed"))]
     assert takes_any_names(old, people, grammar)
     assert pasted(old, people, casts, grammar) == [
         with_names(old, people, names, grammar) for names in casts

@@ -11,6 +11,7 @@ from harness.variants.words import (
     is_edge,
     lead,
     occurrences,
+    span_at,
     starts_sentence,
     unaccented,
     word_before,
@@ -54,14 +55,14 @@ class Grammar:
             for name in group:
                 self._nicknames.setdefault(unaccented(name), set()).update(group)
         self._listed = _listed_names(rules)
+        self._articles = [a if a.endswith("'") else f"{a} " for a in self.words["articles"]]
 
     # Finding a candidate
 
     def split_article(self, phrase: str) -> tuple[str, str]:
         """A phrase's leading article, with its space, and the rest."""
         folded = fold(phrase)
-        for article in self.words["articles"]:
-            start = article if article.endswith("'") else f"{article} "
+        for start in self._articles:
             if folded.startswith(start) and (rest := phrase[len(start) :].lstrip()):
                 return phrase[: -len(rest)], rest
         return "", phrase
@@ -77,7 +78,7 @@ class Grammar:
 
     def mentions(self, text: str, phrase: str) -> list[Span]:
         """Where the text has any form of `phrase`."""
-        return list(occurrences(text, phrase))
+        return occurrences(text, phrase)
 
     # Filling the slot
 
@@ -146,7 +147,7 @@ class Grammar:
         while (start := text.find(name.text, end)) >= 0:
             end = start + len(name.text)
             if is_edge(text, start) and is_edge(text, end):
-                found.append(Span(start, end))
+                found.append(span_at(start, end))
         return found
 
     def is_name_at(self, text: str, span: Span, name: str) -> bool | None:

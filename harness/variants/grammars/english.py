@@ -110,7 +110,7 @@ class English(Grammar):
         return bool(self.name_mentions(text, name._replace(text=longer)))
 
     def takes_any_name(self, text: str, span: Span) -> bool:
-        follows_a = _ARTICLE_A.search(text, max(0, span.start - 3), span.start)
+        follows_a = _ARTICLE_A.search(text, span.start - 3, span.start)
         return not (follows_a or _BARE_APOSTROPHE.match(text, span.end))
 
     def edits(self, text: str, span: Span, phrase: str) -> list[Edit]:
