@@ -7,6 +7,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pydantic_core import from_json
+
 from harness.content import downloads
 from harness.content.hashing import digest
 from harness.content.writing import write_file
@@ -107,7 +109,7 @@ class PinnedRows(NamedTuple):
 
     def _read(self, path: Path) -> Records | None:
         try:
-            return self._verified([json.loads(line) for line in path.read_bytes().splitlines()])
+            return self._verified(map(from_json, path.read_bytes().splitlines()))
         except (OSError, ValueError):
             return None
 

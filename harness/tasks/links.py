@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import chain
 
 Link = tuple[int, int]
 
@@ -17,13 +16,18 @@ def equal(keys: Iterable[Hashable]) -> Iterator[Link]:
 
 def components(links: Iterable[Link], size: int) -> list[int]:
     """For each row, a number that it shares with the rows linked to it."""
-    import numpy as np
-    from scipy.sparse import coo_array, csgraph
+    # SciPy has this too, but takes longer to import than this takes for the largest task.
+    parent = list(range(size))
 
-    ends = np.fromiter(chain.from_iterable(links), np.int32).reshape(-1, 2)
-    graph = coo_array((np.ones(len(ends), bool), tuple(ends.T)), shape=(size, size))
-    labels: list[int] = csgraph.connected_components(graph, directed=False)[1].tolist()
-    return labels
+    def root(row: int) -> int:
+        while row != parent[row]:
+            parent[row] = parent[parent[row]]
+            row = parent[row]
+        return row
+
+    for one, two in links:
+        parent[root(two)] = root(one)
+    return list(map(root, range(size)))
 
 
 def named(labels: Sequence[int], names: Sequence[str], order: Iterable[int] = ()) -> list[str]:

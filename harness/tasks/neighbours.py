@@ -2,9 +2,9 @@
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import replace
 from itertools import chain, islice, pairwise
 
+from harness.frozen import replacer
 from harness.normalising import letters
 from harness.schema import Item, Problem
 from harness.tasks.links import Link, components, equal, named
@@ -14,6 +14,8 @@ _MIN_OVERLAP = 0.5
 # Bounds the work when thousands of rows share their two candidates.
 _LOOK_BACK = 32
 _LONGEST_BLOCK = 24
+
+_linked = replacer(Item, "group", "family")
 
 
 def link_in_order(items: Sequence[Item]) -> list[Item]:
@@ -42,10 +44,7 @@ def link_in_order(items: Sequence[Item]) -> list[Item]:
     groups = named(components(twins, len(items)), [item.group or item.id for item in items])
     names = [item.family or group for item, group in zip(items, groups, strict=True)]
     families = named(components(kin, len(items)), names)
-    return [
-        replace(item, group=group, family=family)
-        for item, group, family in zip(items, groups, families, strict=True)
-    ]
+    return list(map(_linked, items, groups, families))
 
 
 def filled_down(names: Sequence[str]) -> Sequence[str]:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any, cast, get_args
 
 from harness.errors import HarnessError, unknown
+from harness.frozen import builder
 from harness.normalising import folded
 from harness.schema import BLANK, Candidate, Choice, Item, Problem, Span, Switching, language_code
 from harness.tasks.headers import FROM_ZERO, MENTIONS, REQUIRED, STARTS
@@ -28,6 +29,8 @@ _SWITCHINGS = get_args(Switching)
 _NUMBERED: Mapping[str, Choice] = {"1": 1, "2": 2}
 _LABELLED: Mapping[str, Choice] = {**_NUMBERED, "a": 1, "b": 2}
 _INDEXED: Mapping[str, Choice] = {"0": 1, "1": 2}
+
+_new_item, _new_problem = builder(Item), builder(Problem)
 
 
 def problem_from_text(
@@ -58,11 +61,11 @@ def sentence_of(record: Mapping[str, str]) -> Sentence:
 
 def published_item(row: Mapping[str, Any], id: str, group: str = "", lang: str = "en") -> Item:
     """A row of a pinned data set in WinoGrande's form, with its text exactly as published."""
-    text, option1, option2 = (row[column] for column in REQUIRED)
+    text, option1, option2 = map(row.__getitem__, REQUIRED)
     slot = Span(blank := text.index(BLANK), blank + 1)
     one, two = locate(text, (option1, option2), lang, slot)
-    problem = Problem(lang, text, slot, (Candidate(option1, one), Candidate(option2, two)))
-    return Item(id, problem, _NUMBERED[row["answer"]], group, family="")
+    problem = _new_problem(lang, text, slot, (Candidate(option1, one), Candidate(option2, two)))
+    return _new_item(id, problem, _NUMBERED[row["answer"]], group, "")
 
 
 def item_from_record(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from harness.content.paths import bundled
 from harness.errors import HarnessError, unknown
+from harness.frozen import in_bulk
 from harness.schema import Item, Task
 from harness.tasks import hub
 from harness.tasks.folders import load_folder, load_path
@@ -65,6 +66,7 @@ class TaskInfo:
     credit: str = ""
 
 
+@in_bulk()
 def load_task(
     name_or_path: str | Path,
     split: str | None = None,

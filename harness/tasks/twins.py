@@ -2,9 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import chain
 
+from harness.frozen import replacer
 from harness.normalising import letters
 from harness.schema import Item
 from harness.splits import fingerprint
@@ -26,6 +26,9 @@ from harness.tasks.resemblance import (
 # to the slot or overlap this much, and more if their options are worded differently.
 _TWIN_OVERLAP = 0.4
 _REWORDED_OVERLAP = 0.5
+
+_related = replacer(Item, "group", "family", "paired", "declared")
+_marked = replacer(Item, "paired")
 
 
 def link_relatives(items: Sequence[Item]) -> list[Item]:
@@ -58,8 +61,7 @@ def link_relatives(items: Sequence[Item]) -> list[Item]:
     given = zip(groups, families, strict=True)
     declared = (tuple(f"{k}:{v}" for k, v in (("group", g), ("family", f)) if v) for g, f in given)
     paired = _paired(items, group_names, texts)
-    columns = zip(items, group_names, named(labels, own, order), paired, declared, strict=True)
-    return [replace(item, group=g, family=f, paired=p, declared=d) for item, g, f, p, d in columns]
+    return list(map(_related, items, group_names, named(labels, own, order), paired, declared))
 
 
 def links_translations(items: Sequence[Item]) -> bool:
@@ -113,7 +115,7 @@ def mark_pairs(items: Sequence[Item]) -> list[Item]:
     """Set `paired` on groups of two items with different texts and different referents."""
     texts = [letters(item.problem.text) for item in items]
     marks = zip(items, _paired(items, [item.group for item in items], texts), strict=True)
-    return [item if item.paired == mark else replace(item, paired=mark) for item, mark in marks]
+    return [item if item.paired == mark else _marked(item, mark) for item, mark in marks]
 
 
 def referent(item: Item) -> str | None:
