@@ -7,10 +7,17 @@ from pathlib import Path
 
 from harness.errors import HarnessError
 
+_encode = json.JSONEncoder(sort_keys=True, check_circular=False).encode
+
 
 def digest(*values: object, length: int = 16) -> str:
     """A hex digest of JSON-like values that is the same in every process and release."""
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:length]
+    return json_digest(_encode(values), length)
+
+
+def json_digest(text: str, length: int) -> str:
+    """`digest` of values that are a JSON array already."""
+    return hashlib.sha256(text.encode()).hexdigest()[:length]
 
 
 def file_sha256(path: Path) -> str:

@@ -56,6 +56,8 @@ def of_method(columns: Columns, method: str) -> Columns:
 def encode(entries: Iterable[object]) -> Column:
     cells = list(entries)
     code_of = {value: code for code, value in enumerate(dict.fromkeys(cells))}
+    if len(code_of) == 1:
+        return Column(list(code_of), np.zeros(len(cells), np.intp))
     return Column(list(code_of), np.fromiter(map(code_of.__getitem__, cells), np.intp, len(cells)))
 
 

@@ -1,14 +1,20 @@
 """The stored form of a run: `run.json` and the rows of `predictions.jsonl`."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from json.encoder import encode_basestring_ascii
 from operator import attrgetter
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 
-from harness.content.hashing import digest
+from harness.content.hashing import digest, json_digest
 from harness.schema import CONTROLS, ORIGINAL, Choice, Item, Reply
+
+if TYPE_CHECKING:
+    from harness.results.columns import Columns
 
 FORMAT_VERSION = 2
 
@@ -17,8 +23,8 @@ NUMBERED_VARIANTS = "1"
 
 Track = Literal["zero-shot", "trained", "knowledge", "control", "imported"]
 
-_ITEM_FIELDS = attrgetter("id", "answer", "group", "family", "paired", "switching")
-_PROBLEM_FIELDS = attrgetter("lang", "text", "slot", "candidates")
+_PROBLEM = ("problem.lang", "problem.text", "problem.slot", "problem.candidates")
+_AS_DATA = attrgetter("id", "answer", "group", "family", "paired", "switching", *_PROBLEM)
 
 
 @dataclass(frozen=True, slots=True)
@@ -163,15 +169,30 @@ class Run:
     replies: Mapping[tuple[str, str, str], Reply] = field(default_factory=dict)
     """By their row's `key`. They can quote the sentences, so they are never published."""
 
+    @cached_property
+    def columns(self) -> "Columns":
+        """The rows as both scoring and storing take them."""
+        from harness.results.columns import to_columns
+
+        return to_columns(self.rows)
+
 
 def data_hash(items: Iterable[Item]) -> str:
     """A digest of everything in a split that can change a score."""
-    return digest([(*_ITEM_FIELDS(item), *_PROBLEM_FIELDS(item.problem)) for item in items])
+    return digest(list(map(_AS_DATA, items)))
 
 
 def _inputs_hash(items: Iterable[Item]) -> str:
     """A digest of generated inputs: it changes exactly when a rule or a list changes one."""
-    return digest([(i.id, i.variant, *_PROBLEM_FIELDS(i.problem)) for i in items], length=12)
+    # The JSON that `digest` would write, with each span and candidate encoded only once.
+    text, part, rows = encode_basestring_ascii, cache(json.dumps), []
+    for item in items:
+        problem, (one, two) = item.problem, item.problem.candidates
+        rows.append(
+            f"[{text(item.id)}, {text(item.variant)}, {text(problem.lang)}, {text(problem.text)}, "
+            f"{part(problem.slot)}, [{part(one)}, {part(two)}]]"
+        )
+    return json_digest(f"[[{', '.join(rows)}]]", length=12)
 
 
 def variants_hash(versions: Iterable[Item]) -> str:

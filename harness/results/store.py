@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,8 @@ from pydantic import BaseModel, JsonValue, TypeAdapter
 
 from harness.content.writing import new_folder, to_json
 from harness.errors import HarnessError, cause_of
-from harness.results.columns import Columns, to_columns, to_rows
+from harness.frozen import in_bulk
+from harness.results.columns import Column, Columns, to_rows
 from harness.results.compact import pack, unpack
 from harness.results.format import FORMAT_VERSION, Row, Run, RunRecord
 from harness.results.signature import signatures
@@ -50,7 +52,7 @@ def save_run(
     run: Run, folder: Path, summary: Sequence[Mapping[str, Any]], *, packed: bool = False
 ) -> None:
     """Write `run` to a new folder. Packed, it is far smaller, and lacks raw scores and replies."""
-    content = pack(to_columns(run.rows)) if packed else _json_lines(run.rows)
+    content = pack(run.columns) if packed else _json_lines(run)
     stored = run.record.model_dump(mode="json") | {
         "signature": signatures(run.record),
         "rows": len(run.rows),
@@ -68,6 +70,7 @@ def save_run(
             (staging / REPLIES_FILE).write_bytes("".join(lines).encode())
 
 
+@in_bulk()
 def load_run(folder: Path) -> Run:
     """Read a run that `save_run` wrote, packed or not."""
     stored = load_record(folder)
@@ -147,10 +150,19 @@ def damaged(folder: Path, problem: str) -> HarnessError:
     )
 
 
-def _json_lines(rows: Sequence[Row]) -> bytes:
+def _json_lines(run: Run) -> bytes:
+    """One object a line. Each distinct value of a field is encoded once."""
     encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
-    lines = (encode({name: getattr(row, name) for name in _ROW_FIELDS}) + "\n" for row in rows)
-    return "".join(lines).encode()
+    cells: list[list[str]] = []
+    for name in _ROW_FIELDS:
+        key = (", " if cells else "{") + f'"{name}": '
+        if name in run.columns:
+            values, codes = run.columns[name]
+            cells.append(Column([key + encode(value) for value in values], codes).array().tolist())
+        else:
+            null = f"{key}null"
+            cells.append([null if r.scores is None else key + encode(r.scores) for r in run.rows])
+    return "".join(chain.from_iterable(zip(*cells, repeat("}\n"), strict=False))).encode()
 
 
 def _intact(path: Path, stored: StoredRecord) -> bytes:

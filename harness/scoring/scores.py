@@ -83,8 +83,7 @@ def score_by_tag(run: Run) -> dict[str, list[Score]]:
 
 
 def run_outcomes(run: Run) -> dict[str, Outcomes]:
-    columns = to_columns(run.rows)
-    return {name: item_outcomes(of_method(columns, name)) for name in run.record.system.methods}
+    return {name: item_outcomes(of_method(run.columns, name)) for name in run.record.system.methods}
 
 
 def score_method(outcomes: Outcomes, method: str, trained_on: Sequence[str]) -> list[Score]:
