@@ -18,6 +18,9 @@ _SCHEMA = """
 CREATE TABLE IF NOT EXISTS entry (key TEXT PRIMARY KEY, checksum INTEGER, value BLOB);
 CREATE TABLE IF NOT EXISTS about (label TEXT PRIMARY KEY);
 """
+_READ = "SELECT key, checksum, CAST(value AS BLOB) FROM entry WHERE key IN ({})"
+# Each query locks the file: once for each key is slow, and once for all would keep writers out.
+_KEYS_AT_ONCE = 500
 
 
 class Cache:
@@ -40,11 +43,12 @@ class Cache:
         found = {}
         if self._enabled and self._path.exists():
             with self._connection() as database:
-                for key in keys:
-                    query = "SELECT checksum, CAST(value AS BLOB) FROM entry WHERE key = ?"
-                    row = database.execute(query, (key,)).fetchone()
-                    if row and row[1] is not None and row[0] == _checksum(key, row[1]):
-                        found[key] = row[1]
+                for start in range(0, len(keys), _KEYS_AT_ONCE):
+                    some = keys[start : start + _KEYS_AT_ONCE]
+                    query = _READ.format(",".join("?" * len(some)))
+                    for key, checksum, value in database.execute(query, some).fetchall():
+                        if value is not None and checksum == _checksum(key, value):
+                            found[key] = value
         return found
 
     def write(self, entries: Mapping[str, bytes]) -> None:
