@@ -42,7 +42,8 @@ class AttentionMethod(Method):
 
 
 def is_located(problem: Problem) -> bool:
-    return all(candidate.span is not None for candidate in problem.candidates)
+    one, two = problem.candidates
+    return one.span is not None and two.span is not None
 
 
 def filler(model: Model) -> str:

@@ -6,6 +6,8 @@ from harness.methods.attention import is_located
 from harness.methods.base import ZeroShot
 from harness.schema import NOT_IN_TEXT, TIE, Prediction, Problem
 
+_CHOOSING = {1: Prediction(1), 2: Prediction(2), None: Prediction(None, reason=TIE)}
+
 
 class First(ZeroShot):
     """The candidate mentioned first in the text."""
@@ -13,14 +15,11 @@ class First(ZeroShot):
     track = "control"
 
     def predict(self, problems: Sequence[Problem]) -> list[Prediction]:
-        return [
-            self.choose(problem) if is_located(problem) else Prediction(None, reason=NOT_IN_TEXT)
-            for problem in problems
-        ]
+        absent = Prediction(None, reason=NOT_IN_TEXT)
+        return [self.choose(problem) if is_located(problem) else absent for problem in problems]
 
     def choose(self, problem: Problem) -> Prediction:
-        choice = problem.first_mentioned
-        return Prediction(choice, reason=None if choice else TIE)
+        return _CHOOSING[problem.first_mentioned]
 
 
 class Nearest(First):
