@@ -25,8 +25,8 @@ _ENSEMBLE = "kb+"
 _ATTENTION = re.compile(r"(probe|mas)(?:-top([1-9]\d{0,5}))?")
 _NEED_NO_HEAD = ("mas-vote", "pointer")
 _BUILDERS: dict[str, Callable[[Any, Context], Method]] = {
-    "probe-plus": lambda model, _: ProbePlus(_with_attention(model)),
     "pointer": lambda model, context: Pointer(_with_attention(model), context.refits),
+    "probe-plus": lambda model, context: ProbePlus(_with_attention(model), context.cache),
     "mas-vote": lambda model, _: Mas(_with_attention(model), votes=True),
     "mlm": lambda model, _: CandidateLikelihood(model),
     "pll": lambda model, _: PseudoLikelihood(model, "pll"),

@@ -4,6 +4,7 @@ import torch
 from sklearn.linear_model import LogisticRegression
 
 import harness
+from harness.methods import probe_plus
 from harness.methods.causal import NOTHING_FOLLOWS, LmEvalSuffix, Suffix
 from harness.methods.likelihood import CandidateLikelihood
 from harness.methods.linear import fit_weights
@@ -85,7 +86,7 @@ def test_probe_plus_learns_a_signal_that_only_its_further_views_hold(tiny_folder
         noise = np.array([np.random.default_rng(s).random((3, 2, 2, 2, 1, 2)) + 0.1 for s in seeds])
         for own, problem in zip(noise, problems, strict=True):
             own[2, answers[problem] - 1, ..., 1] += strength
-        return list(noise.swapaxes(0, 1)), np.zeros((len(problems), 2, 2))
+        return [(views, np.zeros((2, 2))) for views in noise]
 
     monkeypatch.setattr("harness.methods.probe_plus._readings", readings)
     accuracy = {}
@@ -93,6 +94,24 @@ def test_probe_plus_learns_a_signal_that_only_its_further_views_hold(tiny_folder
         result = harness.evaluate(tiny_folder("bert"), methods="probe-plus", variants=False)
         accuracy[strength] = result.score("probe-plus", "unseen").accuracy
     assert accuracy[0] < 0.56 < 0.95 < accuracy[1]
+
+
+def test_probe_plus_reuses_a_fit_only_for_the_same_features_and_folds(tiny_folder, monkeypatch):
+    fits, fit = [], probe_plus.stacked_weights
+    monkeypatch.setattr(probe_plus, "stacked_weights", lambda *a: fits.append(a) or fit(*a))
+
+    def run(architecture="bert", **options):
+        fits.clear()
+        options |= {"lang": "en", "limit": 2, "train_limit": 40, "variants": False}
+        result = harness.evaluate(tiny_folder(architecture), methods="probe-plus", **options)
+        return result.run.rows, len(fits)
+
+    rows, count = run()
+    assert count > 0
+    assert run() == (rows, 0)
+    assert run(cache=False) == (rows, count)
+    assert run(seed=1)[1] > 0
+    assert run("electra")[1] == count
 
 
 def test_a_faint_head_still_gets_a_weight():
