@@ -6,6 +6,7 @@ from time import perf_counter
 
 from harness.content.hashing import digest
 from harness.errors import HarnessError
+from harness.frozen import builder, in_bulk
 from harness.models.model import Model
 from harness.models.opening import Runtime
 from harness.results.format import (
@@ -40,6 +41,8 @@ from harness.splits import overlapping_families
 from harness.tasks.language_files import language_digest
 
 Planner = Callable[[Task, Settings], TrainingPlan]
+
+_new_row = builder(Row)
 
 
 class Evaluation:
@@ -82,8 +85,9 @@ class Evaluation:
             replies |= {
                 row.key: p.reply for row, p in zip(own, predictions, strict=True) if p.reply
             }
-        place = {(item.id, item.variant): n for n, item in enumerate(self._in_both_orders)}
-        rows.sort(key=lambda row: place[row.item, row.variant])
+        if len(self.methods) > 1:
+            place = {(item.id, item.variant): n for n, item in enumerate(self._in_both_orders)}
+            rows.sort(key=lambda row: place[row.item, row.variant])
         return Result(Run(self._record(records, started), tuple(rows), replies), self.task)
 
     def finish(self) -> None:
@@ -128,6 +132,7 @@ class Evaluation:
             left_out=dict(self.task.left_out),
         )
 
+    @in_bulk()
     def rows(self, name: str, predictions: Sequence[Prediction]) -> list[Row]:
         method = self.methods[name]
         seen = overlapping_families(self.task.items, method.exposure.fingerprints)
@@ -189,22 +194,23 @@ class Evaluation:
 
 
 def row_for(item: Item, method: str, prediction: Prediction, seen: bool) -> Row:
-    return Row(
-        item=item.id,
-        variant=item.variant,
-        lang=item.problem.lang,
-        group=item.group,
-        family=item.family,
-        method=method,
-        by=prediction.by or method,
-        choice=prediction.choice,
-        answer=item.answer,
-        scores=prediction.scores,
-        paired=item.paired,
-        first=item.problem.first_mentioned,
-        seen=seen,
-        reason=prediction.reason,
-        flags=prediction.flags,
-        tags=item.tags,
-        option_a=prediction.option_a,
+    # In the order of `Row`'s fields: naming them would treble the cost of a row.
+    return _new_row(
+        item.id,
+        item.variant,
+        item.problem.lang,
+        item.group,
+        item.family,
+        method,
+        prediction.by or method,
+        prediction.choice,
+        item.answer,
+        prediction.scores,
+        item.paired,
+        item.problem.first_mentioned,
+        seen,
+        prediction.reason,
+        prediction.flags,
+        item.tags,
+        prediction.option_a,
     )

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from harness.content.hashing import digest
 from harness.errors import HarnessError, unknown
+from harness.frozen import in_bulk
 from harness.models.model import Model
 from harness.models.queries import UnusableText, made_from
 from harness.results.format import (
@@ -70,6 +71,7 @@ def scored_items(task: Task, langs: Iterable[str], limit: int | None) -> list[It
     return items if limit is None else limit_items(items, limit)
 
 
+@in_bulk()
 def with_versions(
     items: Iterable[Item], seed: int, variants: bool, controls: bool
 ) -> tuple[list[Item], dict[str, int]]:
