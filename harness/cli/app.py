@@ -1,5 +1,6 @@
 """The `harness` command."""
 
+import atexit
 import gc
 import logging
 import sys
@@ -77,6 +78,8 @@ class _Notices(logging.Handler):
 def main() -> None:
     # A run makes a million small objects and few cycles: collecting often costs a tenth of it.
     gc.set_threshold(100_000)
+    # Nor need Python search them, and torch's, for cycles once more as it exits.
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

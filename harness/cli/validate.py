@@ -1,6 +1,5 @@
 """`harness validate`: everything that is wrong with a data file."""
 
-import gc
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,6 +7,7 @@ import typer
 
 from harness.cli import options
 from harness.cli.console import out, print_json
+from harness.frozen import in_bulk
 from harness.tables import one_line
 
 if TYPE_CHECKING:
@@ -33,11 +33,8 @@ def validate(
     """
     from harness.tasks import parse_columns, validation
 
-    gc.disable()  # Items hold no cycles, and searching a large file's for them takes seconds.
-    try:
+    with in_bulk():
         report = validation.validate(task, split, download, parse_columns(columns), language_file)
-    finally:
-        gc.enable()
     if json:
         problems = [problem._asdict() for problem in report.problems]
         print_json({**asdict(report), "problems": problems})
