@@ -6,7 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from harness.content.cache import Cache
 from harness.content.downloads import downloads_allowed
+from harness.content.hashing import files_digest
+from harness.content.paths import bundled
 from harness.errors import HarnessError
 from harness.normalising import letters
 from harness.schema import Item
@@ -15,7 +18,7 @@ from harness.tasks.folders import read_path
 from harness.tasks.language_files import Paths, files_for, items_with
 from harness.tasks.previews import Preview, previews
 from harness.tasks.reading import BadRows, Fault, Reading
-from harness.tasks.registry import REGISTERED, list_tasks, load_task, resolve
+from harness.tasks.registry import REGISTERED, TaskInfo, list_tasks, load_task, resolve
 from harness.tasks.resemblance import cast, option_letters
 from harness.tasks.twins import links_translations, referent
 
@@ -207,14 +210,28 @@ def _training_notes(
 def _overlap(reading: Reading, skip: str | Path) -> tuple[dict[str, list[str]], dict[str, str]]:
     own = [{fingerprint(item.problem), *item.origins} for item in reading.items]
     overlap, unchecked = {}, {}
+    # Loading every task takes seconds, and their data is pinned by the files of this release.
+    release = [*Path(__file__).parent.parent.rglob("*.py"), *bundled("tasks").rglob("*")]
+    identity = files_digest(sorted(filter(Path.is_file, release)))
+    cache = Cache("fingerprints of registered tasks", identity)
     for info in list_tasks():
         if info.name == skip or not own:
             continue
         try:
-            tasks = [load_task(REGISTERED + info.name, split) for split in info.splits or [None]]
+            theirs = _fingerprints(info, cache)
         except HarnessError as error:
             unchecked[info.name] = str(error)
             continue
-        theirs = family_fingerprints((item for task in tasks for item in task.items), ())
         overlap[info.name] = [p for p, f in zip(reading.places, own, strict=True) if f & theirs]
     return overlap, unchecked
+
+
+def _fingerprints(info: TaskInfo, cache: Cache) -> set[str]:
+    # A third party's task lists no splits, and of xwinograd only the size is pinned.
+    is_pinned = bool(info.splits) and info.name != "xwinograd"
+    if is_pinned and (stored := cache.read([info.name])):
+        return set(stored[info.name].decode().split())
+    tasks = [load_task(REGISTERED + info.name, split) for split in info.splits or [None]]
+    found = family_fingerprints((item for task in tasks for item in task.items), ())
+    cache.write({info.name: " ".join(found).encode()} if is_pinned else {})
+    return found

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from harness.tasks import item_record, load_task
+from harness.schema import Task
+from harness.tasks import item_record, load_task, registry, validation
 from harness.tasks.keywords import KeywordRule
 
 TOP = "sentence,option1,option2,answer\n"
@@ -66,6 +67,18 @@ def test_overlap_gives_lines_and_no_sentences(cli, write, no_public_data):
     assert outcome.status == 0
     assert f"1 also in wino6 ({path}, line 2)" in outcome.out
     assert copied["sentence"][:20].lower() not in outcome.out.lower()
+
+
+def test_overlap_is_found_again_without_loading_pinned_tasks(write, no_public_data, monkeypatch):
+    item = load_task("wino6").items[0]
+    path, theirs = str(write("a.jsonl", [item_record(item)])), []
+    monkeypatch.setitem(registry._ADDED, "theirs", lambda _: Task("theirs", "1", "all", (*theirs,)))
+    theirs.append(load_task("wino6").items[9])
+    before = validation.validate(path).overlap
+    assert (len(before["wino6"]), before["theirs"]) == (1, [])
+    theirs.append(item)
+    monkeypatch.setitem(registry._BUNDLED, "wino6", lambda *_: pytest.fail("loaded again"))
+    assert validation.validate(path).overlap == before | {"theirs": before["wino6"]}
 
 
 def test_a_folders_training_files_are_validated(cli, write, no_public_data):
