@@ -14,6 +14,7 @@ from harness.finetuning.recipe import Recipe
 from harness.methods.likelihood import CandidateLikelihood
 from harness.models import loading, packing
 from harness.models.forward import attention_function, logits_at, padded_inputs
+from harness.models.matmul import fastest_linear
 from harness.models.opening import StoredModel
 from harness.models.queries import made_from
 from harness.models.tokenising import Tokeniser, TokenRead, check_ids
@@ -31,6 +32,7 @@ class MarginObjective(Objective[Example]):
         self._tokenizer = loading.load_tokenizer(base.source)
         self._tokeniser = Tokeniser(self._tokenizer, base.facts.max_tokens)
         self.model, _ = loading.load_module(base.source, "encoder", "float32", "cpu", merged=True)
+        self._on_cpu = fastest_linear(self.model)
         embedding, head = self.model.get_input_embeddings(), self.model.get_output_embeddings()
         if (
             alone
@@ -48,7 +50,8 @@ class MarginObjective(Objective[Example]):
         return list(zip(reads[::2], reads[1::2], strict=True))
 
     def forward(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
-        losses, recipe = candidate_losses(self.model, examples), self._recipe
+        with self._on_cpu if self.model.device.type == "cpu" else nullcontext():
+            losses, recipe = candidate_losses(self.model, examples), self._recipe
         return margin_loss(losses, recipe.alpha, recipe.beta), losses[:, 0] < losses[:, 1]
 
     def parameter_groups(self) -> list[dict[str, Any]]:

@@ -33,10 +33,10 @@ _OTHER_PRODUCTS = (
 
 
 class OneDnnLinear(TorchFunctionMode):
-    """Inside this context, linear layers use oneDNN with prepacked weights.
+    """Inside this context, linear layers use oneDNN, and so do their gradients.
 
-    The model itself is untouched. Gradients flow, and a layer that is trained inside the context
-    is left to torch. No other weight may change, because its packed copy would not.
+    The model itself is untouched. A weight is prepacked unless it is trained inside the context.
+    No other weight may change, because its packed copy would not.
     """
 
     def __init__(self) -> None:
@@ -47,14 +47,19 @@ class OneDnnLinear(TorchFunctionMode):
     def __torch_function__(
         self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
-        if kwargs or not (operands := _as_linear(func, args)) or not self._suits(*operands):
+        if kwargs or not (operands := _as_linear(func, args)):
             return func(*args, **(kwargs or {}))
-        if torch.is_grad_enabled() and operands[0].requires_grad:
-            return _FrozenLinear.apply(self.linear, *operands)
+        needs = [torch.is_grad_enabled() and getattr(o, "requires_grad", False) for o in operands]
+        if needs[1] and isinstance(whole := _whole(operands[1]), nn.Parameter):
+            self._trained.add(whole)
+        if not _suits_onednn(*operands):
+            return func(*args)
+        if any(needs):
+            return _Differentiable.apply(self.linear, *operands)
         return self.linear(*operands)
 
     def linear(self, inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-        if not isinstance(whole := _whole(weight), nn.Parameter):
+        if not isinstance(whole := _whole(weight), nn.Parameter) or whole in self._trained:
             return _onednn(inputs, weight, bias)
         key = whole, weight.storage_offset(), weight.shape, weight.stride()
         if key not in self._packed:
@@ -64,33 +69,31 @@ class OneDnnLinear(TorchFunctionMode):
             self._packed[key] = torch.ops.mkldnn._reorder_linear_weight(plain, 1024)
         return _onednn(inputs, self._packed[key], bias)
 
-    def _suits(self, inputs: Tensor, weight: Tensor, bias: Tensor | None) -> bool:
-        own = [weight] if bias is None else [weight, bias]
-        if torch.is_grad_enabled() and any(each.requires_grad for each in own):
-            if isinstance(whole := _whole(weight), nn.Parameter):
-                self._trained.add(whole)
-            return False
-        # Autocast knows nothing of the operator.
-        is_cast = torch.is_autocast_enabled("cpu")
-        dtype = torch.get_autocast_dtype("cpu") if is_cast else inputs.dtype
-        is_plain = type(weight) in (Tensor, nn.Parameter) and weight.dim() == 2
-        is_alike = all(each.dtype == dtype for each in (inputs, *own))
-        return is_plain and is_alike and _whole(weight) not in self._trained
 
-
-class _FrozenLinear(torch.autograd.Function):
-    """oneDNN's operator has no gradient. That of its input is one more product."""
+class _Differentiable(torch.autograd.Function):
+    """oneDNN's operator has no gradient. Those of its input and weight are two more products."""
 
     @staticmethod
     def forward(
-        ctx: Any, routine: Linear, inputs: Tensor, weight: Tensor, bias: Tensor | None = None
+        ctx: Any, routine: Linear, inputs: Tensor, weight: Tensor, bias: Tensor | None
     ) -> Tensor:
-        ctx.routine, ctx.weight = routine, weight
+        ctx.routine = routine
+        ctx.save_for_backward(inputs if weight.requires_grad else None, weight)
         return routine(inputs, weight, bias)
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        return None, ctx.routine(gradient, ctx.weight.T, None), None, None
+        (inputs, weight), (_, of_inputs, of_weight, of_bias) = (
+            ctx.saved_tensors,
+            ctx.needs_input_grad,
+        )
+        rows = gradient.reshape(-1, len(weight))
+        return (
+            None,
+            ctx.routine(gradient, weight.T, None) if of_inputs else None,
+            _onednn(rows.T, inputs.reshape(len(rows), -1).T, None) if of_weight else None,
+            rows.sum(0) if of_bias else None,
+        )
 
 
 class WidenedProducts(TorchFunctionMode):
@@ -135,6 +138,13 @@ def _as_linear(func: Callable[..., Any], args: Any) -> tuple[Tensor, Tensor, Ten
     return None
 
 
+def _suits_onednn(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> bool:
+    # Autocast knows nothing of the operator.
+    dtype = torch.get_autocast_dtype("cpu") if torch.is_autocast_enabled("cpu") else inputs.dtype
+    is_plain = type(weight) in (Tensor, nn.Parameter) and weight.dim() == 2
+    return is_plain and all(each is None or each.dtype == dtype for each in (inputs, weight, bias))
+
+
 def _whole(weight: Tensor) -> Tensor:
     """What a piece or a transposed weight is a view of."""
     return weight if weight._base is None else weight._base
@@ -171,7 +181,10 @@ def _winner(dtype: torch.dtype, may_copy: bool) -> Callable[[], AbstractContextM
                     float32_linear(inputs[:128], weight, bias),
                 )
                 seconds = time.perf_counter() - started
-            is_right = torch.equal(body.float(), expected) and torch.equal(head, expected[:128])
+                # A backward pass multiplies matrices that are stored transposed.
+                turned = linear(inputs[:8].T.contiguous().T, weight[:8].T.contiguous().T, bias[:8])
+            found = body.float(), head, turned.float()
+            is_right = all(map(torch.equal, found, (expected, expected[:128], expected[:8, :8])))
         except Exception:  # The operators are private: they can be missing, or change in any way.
             return math.inf
         return seconds if is_right else math.inf

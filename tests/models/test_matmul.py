@@ -39,9 +39,13 @@ def test_a_sound_routine_can_win(race):
             lambda inputs, weight, _, *rest: PRODUCT(inputs, weight, None, *rest),
         ),
         ("_linear_pointwise", lambda *given: (PRODUCT(*given), None)),
+        (
+            "_linear_pointwise",
+            lambda x, *rest: PRODUCT(x.as_strided(x.shape, (x.shape[1], 1)), *rest),
+        ),
         ("_reorder_linear_weight", lambda weight, size: PREPACK(weight.T.contiguous(), size)),
     ],
-    ids=["no product", "no prepacking", "arguments", "no bias", "result", "layout"],
+    ids=["no product", "no prepacking", "arguments", "no bias", "result", "strides", "layout"],
 )
 def test_a_changed_operator_loses_the_race(name, changed, race, monkeypatch):
     monkeypatch.setattr(torch.ops.mkldnn, name, changed)
@@ -60,6 +64,24 @@ def test_gradients_flow_through_frozen_layers(architecture):
     route = OneDnnLinear()
     torch.testing.assert_close(gradients(route), gradients(nullcontext()), atol=1e-4, rtol=1e-3)
     assert route._packed
+
+
+@pytest.mark.parametrize("architecture", ["bert", "gpt2"])
+def test_trained_layers_get_torchs_gradients(architecture, monkeypatch):
+    def gradients(context):
+        module = tiny.build(architecture)[0]
+        with context:
+            module(torch.arange(10, 30).view(2, -1)).logits.square().mean().backward()
+        return [weight.grad for weight in module.parameters()]
+
+    products = []
+    monkeypatch.setattr(
+        torch.ops.mkldnn, "_linear_pointwise", lambda *given: products.append(1) or PRODUCT(*given)
+    )
+    route = OneDnnLinear()
+    torch.testing.assert_close(gradients(route), gradients(nullcontext()), atol=1e-4, rtol=1e-3)
+    assert products
+    assert not route._packed
 
 
 @pytest.mark.parametrize("fused", [False, True])
