@@ -53,6 +53,7 @@ def test_every_built_in_method_is_explained():
     for name in [*SUMMARIES, "probe-top17", "mas-top1"]:
         assert summary(name)
         assert all(summary(name) in summary(prefix + name) for prefix in ENSEMBLES)
+    assert summary("mlm") in summary("kb+mlm")
     assert summary("my-plug-in") is None
 
 

@@ -215,10 +215,10 @@ def test_what_a_table_shows_is_explained_on_its_page(visitor):
 @pytest.mark.parametrize("screen", [PHONE, DESKTOP, (1600, 600)])
 def test_headings_stay_and_the_focus_is_never_hidden(visitor, screen):
     visitor.open(TABLE, screen)
-    heading = visitor.find("thead .entry span")
     visitor.run("document.querySelector('.scroll').scrollIntoView()")
     visitor.run("document.querySelector('[data-track=knowledge]').scrollIntoView({block: 'end'})")
-    assert visitor.is_on_top(heading)
+    for heading in (".entry", ".main"):
+        assert visitor.is_on_top(visitor.find(f"thead {heading} span"))
     buttons = visitor.browser.find_elements("css selector", "thead button")
     links = visitor.browser.find_elements("css selector", ".results .entry a")
     visitor.run("arguments[0].focus()", links[-1])
