@@ -25,6 +25,8 @@ _STATE = "state.pt"
 
 class Objective(torch.nn.Module, ABC, Generic[Example]):
     items_per_example: float = 1
+    revisited: float = 1
+    """The share of the examples that an epoch after the first shows: those of the highest loss."""
 
     @abstractmethod
     def examples(self, items: Sequence[Item], training: bool) -> list[Example]: ...
@@ -65,6 +67,10 @@ class Trainer(Generic[Example]):
         self._rates = [group["lr"] for group in groups]
         self._optimizer = torch.optim.AdamW(groups, fused=True)
         self._module: Any = objective
+        self._losses = torch.zeros(0)
+        """Each example's, when it was last shown."""
+        self._shown: list[int] = []
+        """The examples of the present epoch."""
 
     def train(
         self,
@@ -81,26 +87,30 @@ class Trainer(Generic[Example]):
             self._load_state(checkpoints.state(progress))
         else:
             self._objective.begin(examples)
+            self._losses, self._shown = torch.zeros(len(examples)), list(range(len(examples)))
         self._module = self._accelerator.prepare(self._objective)
         size, epochs = self._size, self._recipe.epochs
-        steps = math.ceil(len(examples) / size)
+        revisited = math.ceil(len(examples) * self._objective.revisited)
+        lengths = [math.ceil(count / size) for count in [len(examples)] + [revisited] * (epochs - 1)]
         while not self._is_over(progress):
             done = len(progress.epochs)
             chance = random.Random(f"{self._seed}/{done}")
-            order = [
-                self._objective.drawn(e, chance) for e in chance.sample(examples, len(examples))
-            ]
-            first, label = progress.step - done * steps, f"Epoch {done + 1} of {epochs}"
+            order = chance.sample(self._shown, len(self._shown))
+            drawn = [self._objective.drawn(examples[index], chance) for index in order]
+            first, steps = progress.step - sum(lengths[:done]), lengths[done]
+            label = f"Epoch {done + 1} of {epochs}"
             with progress_bar(label, steps - first, bool(on_epoch)) as advance:
                 for step in range(first, steps):
-                    share = self._objective.rate(progress.step, epochs * steps)
+                    share = self._objective.rate(progress.step, sum(lengths))
                     for group, rate in zip(self._optimizer.param_groups, self._rates, strict=True):
                         group["lr"] = share * rate
-                    self._step(order[step * size : (step + 1) * size], progress.step)
+                    batch = slice(step * size, (step + 1) * size)
+                    self._losses[order[batch]] = self._step(drawn[batch], progress.step)
                     progress.step += 1
                     advance(1)
                     if progress.step % STEPS_PER_CHECKPOINT == 0 and step + 1 < steps:
                         self._checkpoint(checkpoints, progress, is_best=False)
+            self._shown = sorted(self._losses.argsort(stable=True)[-revisited:].tolist())
             progress.epochs.append(self._measure(stopping))
             self._checkpoint(checkpoints, progress, is_best=progress.best_epoch == done + 1)
             if on_epoch and self._accelerator.is_main_process:
@@ -110,7 +120,8 @@ class Trainer(Generic[Example]):
         recipe = self._recipe
         return len(progress.epochs) >= min(recipe.epochs, progress.best_epoch + recipe.patience)
 
-    def _step(self, batch: Sequence[Example], step: int) -> None:
+    def _step(self, batch: Sequence[Example], step: int) -> Tensor:
+        """Learns from the batch, and gives each example's loss."""
         accelerator = self._accelerator
         rank, processes = accelerator.process_index, accelerator.num_processes
         # Dropout depends on the step alone, so a resumed job ends where an unbroken one would.
@@ -127,6 +138,10 @@ class Trainer(Generic[Example]):
         vars(self._optimizer)["grad_scale"] = (norm / _MAX_GRADIENT_NORM).clamp(min=1)
         self._optimizer.step()
         self._optimizer.zero_grad()
+        found = losses.new_zeros(len(batch))
+        found[rank::processes] = losses.detach()[: len(own)]
+        of_all: Tensor = accelerator.reduce(found, "sum")
+        return of_all.cpu()
 
     def _measure(self, examples: Sequence[Example]) -> Epoch:
         objective, size = self._objective.eval(), self._size
@@ -147,10 +162,12 @@ class Trainer(Generic[Example]):
 
     def _save_state(self, folder: Path) -> None:
         with (folder / _STATE).open("wb") as file:
-            torch.save((self._trained, self._optimizer.state_dict()), file)
+            state = self._trained, self._optimizer.state_dict(), self._losses, self._shown
+            torch.save(state, file)
 
     def _load_state(self, folder: Path) -> None:
-        weights, moments = torch.load(folder / _STATE, map_location="cpu")
+        state = torch.load(folder / _STATE, map_location="cpu")
+        weights, moments, self._losses, self._shown = state
         self._objective.load_state_dict(weights, strict=False)
         self._optimizer.load_state_dict(moments)
 

@@ -4,12 +4,14 @@ import random
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import peft
 import torch
+from peft.helpers import disable_input_dtype_casting
 from safetensors.torch import save_file
 from torch import Tensor
 from torch.nn.functional import pad, softplus
@@ -23,6 +25,7 @@ from harness.methods.pointer import FLOOR, SUM, masked
 from harness.methods.pointer_files import Readout
 from harness.models import loading
 from harness.models.forward import pooled_attention
+from harness.models.matmul import fastest_linear
 from harness.models.opening import StoredModel
 from harness.models.packing import can_pack
 from harness.models.progress import progress_bar
@@ -45,6 +48,9 @@ _LAYER = re.compile(r"\.(\d+)\.")
 
 
 class PointerObjective(Objective[Example]):
+    # The easy rest has next to no gradient left.
+    revisited = 0.6
+
     def __init__(
         self, base: StoredModel, recipe: PointerRecipe, dtype: str, seed: int, shown: bool
     ) -> None:
@@ -56,6 +62,7 @@ class PointerObjective(Objective[Example]):
         self._tokenizer = loading.load_tokenizer(base.source)
         self._tokeniser = Tokeniser(self._tokenizer, base.facts.max_tokens)
         module, _ = loading.load_module(base.source, "encoder", dtype, "cpu")
+        self._on_cpu = fastest_linear(module)
         self._adapter = peft.LoraConfig(
             r=recipe.rank,
             lora_alpha=_SCALE * recipe.rank,
@@ -118,7 +125,14 @@ class PointerObjective(Objective[Example]):
         """`[read, layer, head]`: how much more each head looks at the right candidate, in nats."""
         module = self.adapted.get_base_model().eval()
         packed = can_pack(module, False, max(len(read.input.ids) for read in reads))
-        attention = pooled_attention(module, reads, self._read.stop, packed, SUM)
+        device, is_halved = self.readout.device.type, module.dtype == torch.bfloat16
+        # The adapters are kept in float32, and multiplied in the type of the frozen weights.
+        with (
+            self._on_cpu if device == "cpu" else nullcontext(),
+            torch.autocast(device, torch.bfloat16, enabled=is_halved),
+            disable_input_dtype_casting(module),
+        ):
+            attention = pooled_attention(module, reads, self._read.stop, packed, SUM)
         right, wrong = (attention[:, :, TO_CANDIDATE, 0, self._read.start :] + FLOOR).unbind(1)
         return right.log() - wrong.log()
 

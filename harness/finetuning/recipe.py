@@ -41,10 +41,10 @@ class Recipe(Schedule):
 
 @dataclass(frozen=True)
 class PointerRecipe(Schedule):
-    epochs: int = 1
-    learning_rate: float = 4e-4
+    epochs: int = 2
+    learning_rate: float = 3e-4
     batch_size: int = 32
-    rank: int = 8
+    rank: int = 16
     layers: str | None = None
     """The first and the last that are tuned, counted from 0, as `7-18`."""
 
