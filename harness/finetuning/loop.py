@@ -91,7 +91,9 @@ class Trainer(Generic[Example]):
         self._module = self._accelerator.prepare(self._objective)
         size, epochs = self._size, self._recipe.epochs
         revisited = math.ceil(len(examples) * self._objective.revisited)
-        lengths = [math.ceil(count / size) for count in [len(examples)] + [revisited] * (epochs - 1)]
+        lengths = [
+            math.ceil(count / size) for count in [len(examples)] + [revisited] * (epochs - 1)
+        ]
         while not self._is_over(progress):
             done = len(progress.epochs)
             chance = random.Random(f"{self._seed}/{done}")

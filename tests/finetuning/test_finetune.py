@@ -90,7 +90,7 @@ def test_a_resumed_job_ends_like_an_unbroken_one(cli, tiny_folder, tmp_path, mon
         steps.append(step)
         if len(steps) == 8:
             raise KeyboardInterrupt
-        real(self, batch, step)
+        return real(self, batch, step)
 
     monkeypatch.setattr(loop.Trainer, "_step", interrupted)
     assert finetune(cli, tiny_folder("bert"), tmp_path / "broken").status == 130

@@ -1,4 +1,5 @@
 import json
+import math
 import random
 import shutil
 from dataclasses import replace
@@ -52,7 +53,7 @@ def planted(tmp_path_factory):
 @pytest.fixture(scope="module")
 def pointer(tmp_path_factory, tiny_folder):
     folder = tmp_path_factory.mktemp("pointer") / "tuned"
-    recipe, task = PointerRecipe(learning_rate=1e-2), harness.load_task("wino6")
+    recipe, task = PointerRecipe(epochs=1, learning_rate=1e-2), harness.load_task("wino6")
     finetune(
         str(tiny_folder("xlm-roberta")), task, folder, recipe, Settings(), Runtime(cache=False)
     )
@@ -96,7 +97,7 @@ def test_a_tiny_model_learns_a_planted_rule(planted, tmp_path):
 
 
 def test_a_resumed_job_ends_like_an_unbroken_one(cli, tiny_folder, tmp_path, monkeypatch):
-    more = "--epochs", 2, "--task", "everyday", "--batch-size", 44
+    more = "--epochs", 3, "--task", "everyday", "--batch-size", 44
     tune(cli, tiny_folder("bert"), tmp_path / "unbroken", *more)
     monkeypatch.setattr(loop, "STEPS_PER_CHECKPOINT", 2)
     real, steps = loop.Trainer._step, []
@@ -105,14 +106,32 @@ def test_a_resumed_job_ends_like_an_unbroken_one(cli, tiny_folder, tmp_path, mon
         steps.append(step)
         if len(steps) == 8:
             raise KeyboardInterrupt
-        real(self, batch, step)
+        return real(self, batch, step)
 
     monkeypatch.setattr(loop.Trainer, "_step", interrupted)
     assert tune(cli, tiny_folder("bert"), tmp_path / "broken", *more).status == 130
     assert tune(cli, tiny_folder("bert"), tmp_path / "broken", *more).status == 0
-    assert steps == [*range(8), *range(6, 10)]
+    assert steps == [*range(8), *range(7, 11)]
     for file in (tmp_path / "unbroken").iterdir():
         assert (tmp_path / "broken" / file.name).read_bytes() == file.read_bytes(), file.name
+
+
+def test_a_later_epoch_shows_the_hardest_examples(planted, tiny_folder, tmp_path, monkeypatch):
+    real, epochs = loop.Trainer._step, []
+
+    def watched(self, batch, step):
+        losses = real(self, batch, step)
+        pairs = [tuple(twin[0].input.ids for twin in example) for example in batch]
+        epochs.append(dict(zip(pairs, losses.tolist(), strict=True)))
+        return losses
+
+    monkeypatch.setattr(loop.Trainer, "_step", watched)
+    recipe = PointerRecipe(epochs=2, batch_size=1000)
+    finetune(str(tiny_folder("bert")), planted, tmp_path / "p", recipe, Settings(), Runtime())
+    first, second = epochs
+    assert len(second) == math.ceil(0.6 * len(first))
+    easy = first.keys() - second.keys()
+    assert max(map(first.get, easy)) < min(map(first.get, second))
 
 
 def test_two_processes_tune_the_pointer_that_one_does(cli, tiny_folder, tmp_path):
@@ -152,7 +171,7 @@ def test_the_scores_are_those_of_peft_and_the_readout(pointer, tiny_folder):
 
 @pytest.mark.parametrize("architecture", tiny.ENCODERS)
 def test_scoring_gives_the_loss_that_training_measured(architecture, tiny_folder, tmp_path):
-    task, recipe = harness.load_task("wino6"), PointerRecipe(learning_rate=1e-2, batch_size=64)
+    task, recipe = harness.load_task("wino6"), PointerRecipe(1, learning_rate=1e-2, batch_size=64)
     base, settings = str(tiny_folder(architecture)), Settings()
     [epoch] = finetune(base, task, tmp_path / "p", recipe, settings, Runtime()).epochs
     assert any(
