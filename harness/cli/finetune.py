@@ -36,18 +36,20 @@ def finetune(
         str | None, Option(help="Tasks whose sentences and twins must not be trained on.")
     ] = None,
     epochs: Annotated[
-        int | None, Option(help="The most passes over the items. mlm: 10; pointer: 1.")
+        int | None, Option(help="The most passes over the items. mlm: 10; pointer: 2.")
     ] = None,
-    patience: Annotated[int, Option(help="Stop after this many epochs with no gain.")] = 2,
+    patience: Annotated[
+        int | None, Option(help="mlm: stop after this many epochs with no gain, 2.")
+    ] = None,
     learning_rate: Annotated[
-        float | None, Option(help="AdamW's. mlm: 5e-6, constant; pointer: 4e-4 at its peak.")
+        float | None, Option(help="AdamW's. mlm: 5e-6, constant; pointer: 3e-4 at its peak.")
     ] = None,
     batch_size: Annotated[
         int | None, Option(help="Items in a step, over all processes. mlm: 8; pointer: 32.")
     ] = None,
     alpha: Annotated[float | None, Option(min=0, help="mlm: the margin's weight, 20.")] = None,
     beta: Annotated[float | None, Option(min=0, help="mlm: the margin, 0.2.")] = None,
-    rank: Annotated[int | None, Option(help="pointer: the adapters' rank, 8.")] = None,
+    rank: Annotated[int | None, Option(help="pointer: the adapters' rank, 16.")] = None,
     layers: Annotated[
         str | None, Option(help="pointer: the layers to tune, from 0. Of 24, 7-18.")
     ] = None,

@@ -60,6 +60,8 @@ def finetune(
     data = data_hash(items) + (language_digest(items) or "")
     job = digest(base.identity.revision, data, asdict(recipe), settings.seed)
     progress = checkpoints.progress(job)
+    # A pointer's learning rate falls to zero, so only its last epoch is finished work.
+    progress.patience = recipe.patience if isinstance(recipe, Recipe) else None
 
     from accelerate import Accelerator, DistributedDataParallelKwargs
 

@@ -80,7 +80,7 @@ class Trainer(Generic[Example]):
         checkpoints: Checkpoints,
         on_epoch: Callable[[Progress], None] | None,
     ) -> None:
-        """Goes on from `progress` until the loss on `stopping` no longer falls."""
+        """Goes on from `progress` to the last epoch, or until the loss on `stopping` stalls."""
         if self._is_over(progress):
             return
         if progress.step:
@@ -119,8 +119,7 @@ class Trainer(Generic[Example]):
                 on_epoch(progress)
 
     def _is_over(self, progress: Progress) -> bool:
-        recipe = self._recipe
-        return len(progress.epochs) >= min(recipe.epochs, progress.best_epoch + recipe.patience)
+        return len(progress.epochs) >= self._recipe.epochs or progress.has_stalled
 
     def _step(self, batch: Sequence[Example], step: int) -> Tensor:
         """Learns from the batch, and gives each example's loss."""

@@ -12,7 +12,7 @@ from typing import Any
 import peft
 import torch
 from peft.helpers import disable_input_dtype_casting
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor
 from torch.nn.functional import pad, softplus
 
@@ -157,7 +157,7 @@ class PointerObjective(Objective[Example]):
         self._adapter.save_pretrained(str(folder))
         weights = peft.get_peft_model_state_dict(self.adapted, save_embedding_layers=False)
         halved = {name: weight.half().cpu() for name, weight in weights.items()}
-        save_file(halved, folder / peft.utils.SAFETENSORS_WEIGHTS_NAME, {"format": "pt"})
+        (folder / peft.utils.SAFETENSORS_WEIGHTS_NAME).write_bytes(save(halved, {"format": "pt"}))
         (folder / CONFIG).write_text(to_json(source.config), "utf-8")
         readout = Readout(
             model=identity.name,

@@ -17,7 +17,6 @@ class Schedule:
     """Each field of a recipe is the option of `harness finetune` with the same name."""
 
     epochs: int = 10
-    patience: int = 2
     learning_rate: float = 5e-6
     batch_size: int = 8
     fold: int = 0
@@ -35,6 +34,7 @@ class Schedule:
 class Recipe(Schedule):
     """Kocijan et al.'s, for `mlm`."""
 
+    patience: int = 2
     alpha: float = 20.0
     beta: float = 0.2
 
@@ -83,6 +83,8 @@ class Epoch(BaseModel):
 class Progress(BaseModel):
     job: str
     """A digest of the model, the data and the recipe: only the same job may resume."""
+    patience: int | None = None
+    """Without it, every epoch is run and the last is kept."""
     step: int = 0
     epochs: list[Epoch] = []
 
@@ -90,4 +92,8 @@ class Progress(BaseModel):
     def best_epoch(self) -> int:
         """Counted from 1; 0 before the first has ended."""
         losses = [epoch.loss for epoch in self.epochs]
-        return losses.index(min(losses)) + 1 if losses else 0
+        return losses.index(min(losses)) + 1 if losses and self.patience else len(losses)
+
+    @property
+    def has_stalled(self) -> bool:
+        return bool(self.patience and len(self.epochs) >= self.best_epoch + self.patience)

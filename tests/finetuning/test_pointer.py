@@ -15,7 +15,7 @@ import harness
 from harness.finetuning import job, loop
 from harness.finetuning.job import finetune
 from harness.finetuning.pointing import twin_loss
-from harness.finetuning.recipe import PointerRecipe
+from harness.finetuning.recipe import Epoch, PointerRecipe
 from harness.leaderboard.tracks import track_of
 from harness.methods import pointer_files
 from harness.methods.pointer import Pointer
@@ -79,8 +79,8 @@ def scores(result):
 def test_a_tiny_model_learns_a_planted_rule(planted, tmp_path):
     base = str(tiny.save(tmp_path / "base", *tiny.build("bert", initializer_range=0.1)))
     accuracy = {}
-    for name, rate, epochs in (("frozen", 1e-12, 1), ("tuned", 1e-2, 12)):
-        recipe = PointerRecipe(epochs, epochs, rate, batch_size=16, layers="0-2")
+    for name, rate, epochs in (("frozen", 1e-12, 1), ("tuned", 1e-2, 20)):
+        recipe = PointerRecipe(epochs, rate, batch_size=16, layers="0-2")
         finetune(base, planted, tmp_path / name, recipe, Settings(), Runtime())
         held_out = harness.evaluate(tmp_path / name, planted, variants=False).score("pointer")
         assert held_out.n == 40
@@ -111,7 +111,7 @@ def test_a_resumed_job_ends_like_an_unbroken_one(cli, tiny_folder, tmp_path, mon
     monkeypatch.setattr(loop.Trainer, "_step", interrupted)
     assert tune(cli, tiny_folder("bert"), tmp_path / "broken", *more).status == 130
     assert tune(cli, tiny_folder("bert"), tmp_path / "broken", *more).status == 0
-    assert steps == [*range(8), *range(7, 11)]
+    assert steps == [*range(8), *range(6, 11)]
     for file in (tmp_path / "unbroken").iterdir():
         assert (tmp_path / "broken" / file.name).read_bytes() == file.read_bytes(), file.name
 
@@ -134,10 +134,24 @@ def test_a_later_epoch_shows_the_hardest_examples(planted, tiny_folder, tmp_path
     assert max(map(first.get, easy)) < min(map(first.get, second))
 
 
+def test_the_last_epoch_is_kept_though_its_loss_is_higher(cli, tiny_folder, tmp_path, monkeypatch):
+    readouts = []
+
+    def worse(self, _):
+        readouts.append(self._objective.readout[-1].tolist())
+        return Epoch(loss=len(readouts), accuracy=0.5)
+
+    monkeypatch.setattr(loop.Trainer, "_measure", worse)
+    outcome = tune(cli, tiny_folder("bert"), tmp_path / "p", "--epochs", 4, "--json")
+    assert json.loads(outcome.out)["kept_epoch"] == 4
+    kept = json.loads((tmp_path / "p/pointer.json").read_text())["weights"][-1]
+    assert kept == readouts[3] != readouts[0]
+
+
 def test_two_processes_tune_the_pointer_that_one_does(cli, tiny_folder, tmp_path):
     # The last batch holds one pair, which leaves a process with no share of it.
     options = "--method", "pointer", "--task", "wino6", "--model", tiny_folder("bert")
-    options += "--batch-size", 142, "--epochs", 2, "--device", "cpu"
+    options += "--batch-size", 142, "--epochs", 2, "--device", "cpu", "--dtype", "float32"
     assert cli("finetune", *options, "--output", tmp_path / "one").status == 0
     done = launch(2, "-m", "harness", "finetune", *options, "--output", tmp_path / "two")
     assert done.returncode == 0, done.stderr
@@ -275,6 +289,7 @@ def test_a_pointer_refuses_a_base_that_has_changed(cli, tmp_path):
         (("--method", "mlm", "--rank", 4), "--rank is not an option of --method mlm"),
         (("--method", "probe"), "method to tune for"),
         (("--layers", "1-3"), "between 0 and 2"),
+        (("--patience", 1), "--patience is not an option of --method pointer"),
         (("--rank", 0), "rank must be above 0"),
         (("--dtype", "float16"), "bfloat16 or float32"),
         (("--hold-out", "wino6"), "Too little is left"),
