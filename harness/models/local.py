@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 from harness.errors import HarnessError
+from harness.models.allocation import keep_freed_memory
 from harness.models.batching import Batcher, Read
 from harness.models.foreign import is_altered
 from harness.models.forward import (
@@ -34,10 +35,9 @@ from harness.models.sharing import Memory
 from harness.models.streamlining import streamlined
 from harness.models.tokenising import Tokeniser, TokenRead, check_ids
 
-# On a CPU, matrix products reach their peak by this size, and a killed run loses one batch.
-_CPU_TOKENS = 1024
+# On a CPU, the most for which a large encoder's activations are still kept for reuse when freed.
+_CPU_TOKENS = 1920
 _ACCELERATOR_TOKENS = 32_768
-_LARGEST_REUSED_BLOCK = 31 * 2**20
 _NO_STATED_LIMIT = 10**9
 _SURELY_CAUSAL = ("ForCausalLM", "GPT2LMHeadModel")
 
@@ -166,9 +166,8 @@ class LocalBackend:
     @cached_property
     def _batcher(self) -> Batcher:
         on_cpu = input_device(self._loaded[0]).type == "cpu"
-        # Once it has freed a block this large, glibc keeps smaller ones for reuse. Otherwise every
-        # layer's activations go back to the system and are faulted in again, at a cost of 6%.
-        torch.empty(_LARGEST_REUSED_BLOCK, dtype=torch.uint8)
+        if on_cpu:
+            keep_freed_memory()
         return Batcher(_CPU_TOKENS if on_cpu else _ACCELERATOR_TOKENS, self.batch_size)
 
     def _max_tokens(self) -> int | None:

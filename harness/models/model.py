@@ -42,6 +42,7 @@ Query = TypeVar("Query", bound=HasText)
 # The modules whose code can change a cached value. Their source is part of the cache's key.
 COMPUTING_MODULES = (
     "adapters",
+    "allocation",
     "batching",
     "foreign",
     "forward",
