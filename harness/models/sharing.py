@@ -23,6 +23,8 @@ _SMALLEST_BLOCK = 32
 # Each block copies the keys that lead up to it, so longer sequences get larger blocks.
 _BLOCKS_PER_SEQUENCE = 4
 _SPARE_COLUMNS = 16
+# torch's softmax is slow on the keys that do not fill a vector of this many.
+_LANES = 16
 
 
 @dataclass
@@ -73,6 +75,7 @@ class Tree:
         real = np.hstack([np.arange(depths.max()) < depths, blocks < len(ids)])
         blocks = blocks.clip(max=len(ids) - 1)
         keys = np.hstack([slots[rows[::size], : depths.max()], reused + blocks])
+        keys, real = (np.pad(each, [(0, 0), (0, -each.shape[1] % _LANES)]) for each in (keys, real))
         self._blocks, self._keys, until = (
             torch.tensor(each, device=device) for each in (blocks, keys, ends[keys] * real)
         )

@@ -80,6 +80,7 @@ def _rotated(states: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
 _CHEAPER: dict[str, Callable[..., Any]] = {
     "NewGELUActivation": _tanh_gelu,
     "GELUTanh": _tanh_gelu,
+    "GELUActivation": lambda _, states: torch.ops.aten.gelu_(states),
     "SiLUActivation": lambda _, states: silu(states, inplace=True),
     **{f"{name}RMSNorm": _rms_norm for name in ("Llama", "Mistral", "Qwen2", "Qwen3")},
     **{f"{name}MLP": _gated for name in ("Llama", "Mistral", "Qwen2", "Qwen3", "Gemma", "Olmo2")},
