@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import torch
-from torch import Tensor
-from torch.nn.functional import cross_entropy
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, linear
 
 from harness.finetuning.loop import Objective
 from harness.finetuning.recipe import Recipe
 from harness.methods.likelihood import CandidateLikelihood
 from harness.models import loading, packing
+from harness.models.allocation import keep_freed_memory
 from harness.models.forward import attention_function, logits_at, padded_inputs
 from harness.models.matmul import fastest_linear
 from harness.models.opening import StoredModel
@@ -34,12 +36,10 @@ class MarginObjective(Objective[Example]):
         self.model, _ = loading.load_module(base.source, "encoder", "float32", "cpu", merged=True)
         self._on_cpu = fastest_linear(self.model)
         embedding, head = self.model.get_input_embeddings(), self.model.get_output_embeddings()
-        if (
-            alone
-            and type(embedding) is torch.nn.Embedding
-            and embedding.weight is getattr(head, "weight", None)
-        ):
-            embedding.register_forward_hook(_add_rows_in_place)
+        is_plain = type(embedding) is nn.Embedding and type(head) is nn.Linear
+        if alone and is_plain and embedding.weight is head.weight:
+            _TiedGradient(embedding, head)
+        keep_freed_memory()
 
     def examples(self, items: Sequence[Item], training: bool) -> list[Example]:
         sides = [(i.problem, side) for i in items for side in ((0, 1) if i.answer == 1 else (1, 0))]
@@ -62,19 +62,41 @@ class MarginObjective(Objective[Example]):
         self._tokenizer.save_pretrained(folder)
 
 
-def _add_rows_in_place(embedding: Any, ids: tuple[Tensor], rows: Tensor) -> Tensor:
-    """Adds the gradient of the rows looked up to the one that a tied head has left by then.
+class _TiedGradient:
+    """Writes the gradient of the vocabulary's table, which the head shares, into one kept array.
 
-    Autograd would fill a second table of the whole vocabulary, at a sixth of a step's time.
+    Autograd would fill two new tables at every step. Each backward pass replaces the gradient.
     """
 
-    def add(gradient: Tensor) -> None:
-        embedding.weight.grad.index_add_(0, ids[0].flatten(), gradient.flatten(0, -2))
+    def __init__(self, embedding: nn.Embedding, head: nn.Linear) -> None:
+        self._head = head
+        vars(head)["forward"] = self._logits
+        embedding.register_forward_hook(self._looked_up)
 
-    if rows.requires_grad:
-        rows = rows.detach().requires_grad_()
-        rows.register_hook(add)
-    return rows.clone()
+    @cached_property
+    def _table(self) -> Tensor:
+        return torch.empty_like(self._head.weight)
+
+    def _logits(self, states: Tensor) -> Tensor:
+        weight, inputs = self._head.weight, states.detach().flatten(0, -2)
+
+        def write(gradient: Tensor) -> None:
+            weight.grad = torch.mm(gradient.flatten(0, -2).T, inputs, out=self._table)
+
+        logits = linear(states, weight.detach(), self._head.bias)
+        if logits.requires_grad:
+            logits.register_hook(write)
+        return logits
+
+    def _looked_up(self, embedding: Any, ids: tuple[Tensor], rows: Tensor) -> Tensor:
+        def add(gradient: Tensor) -> None:
+            # The head comes first in a backward pass.
+            embedding.weight.grad.index_add_(0, ids[0].flatten(), gradient.flatten(0, -2))
+
+        if rows.requires_grad:
+            rows = rows.detach().requires_grad_()
+            rows.register_hook(add)
+        return rows.clone()
 
 
 def candidate_losses(module: Any, examples: Sequence[Example]) -> Tensor:
