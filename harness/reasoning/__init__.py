@@ -1,5 +1,5 @@
 """Hong and Bennett's knowledge-based solver: parse, derive roles, match principles."""
 
-from harness.reasoning.solver import Solution, Solver
+from harness.reasoning.solver import Party, Solution, Solver
 
-__all__ = ["Solution", "Solver"]
+__all__ = ["Party", "Solution", "Solver"]

@@ -30,18 +30,25 @@ class Derivation:
         matches = (Match(*map(str, arguments)) for arguments in self._atoms["match", 6])
         self.matches = sorted(match for match in matches if match.party in (FIRST, SECOND))
 
-    def roles(self) -> list[str]:
-        """A line for each party that has a role, with the words that gave it."""
-        lines = []
-        for party in (FIRST, SECOND, SLOT):
-            cues: dict[str, list[int]] = defaultdict(list)
-            for who, role, at in self._atoms["role", 3]:
-                if who == party:
-                    cues[_spoken(role)] += [at] if at in self._words else []
-            if cues:
-                roles = (f"{role}{self._quoted(cues[role])}" for role in sorted(cues))
-                lines.append(f"Role of {self._names[party]}: {', '.join(roles)}.")
-        return lines
+    def roles(self, party: str) -> dict[str, list[int]]:
+        """Each role of the party, with the places of the words that gave it."""
+        cues: dict[str, list[int]] = defaultdict(list)
+        for who, role, at in self._atoms["role", 3]:
+            if who == party:
+                cues[_spoken(role)] += [at] if at in self._words else []
+        return dict(sorted(cues.items()))
+
+    def cue_sum(self, party: str) -> int:
+        return sum(total for who, total in self._atoms["cue_sum", 2] if who == party)
+
+    def role_lines(self) -> list[str]:
+        return [
+            f"Role of {self._names[party]}: "
+            + ", ".join(role + self._quoted(places) for role, places in roles.items())
+            + "."
+            for party in (FIRST, SECOND, SLOT)
+            if (roles := self.roles(party))
+        ]
 
     def reasoning(self, match: Match) -> list[str]:
         former, latter = (self._names.get(who, who) for who in (match.former, match.latter))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,13 +14,21 @@ from harness.reasoning.engine import Engine, Failure
 from harness.reasoning.facts import Atom, facts_of, render
 from harness.reasoning.lexicon import SENTIMENT, Lexicon, load_sentiment
 from harness.reasoning.parsers import open_parser
-from harness.reasoning.passage import Cast, Word, cast
+from harness.reasoning.passage import SLOT, Cast, Word, cast
 from harness.schema import NOT_IN_TEXT, Choice, Problem
 
 MAX_CHARACTERS = 2000
 NO_RULE = "no rule"
 CONFLICT = "conflict"
 NOT_ENGLISH = "not English"
+
+
+class Party(NamedTuple):
+    """What the rules found about a candidate or the slot."""
+
+    roles: tuple[str, ...] = ()
+    cue_sum: int = 0
+    """Above zero on the giving side, and below it on the receiving side."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +38,11 @@ class Solution:
     """The domain and principle behind the choice, or why there is none. It quotes no text."""
     derivation: tuple[str, ...] = ()
     facts: tuple[str, ...] = ()
+    domain: str | None = None
+    principle: str | None = None
+    candidates: tuple[Party, Party] = (Party(), Party())
+    """In the order of the options."""
+    slot: Party = Party()
 
 
 class _Attempt(NamedTuple):
@@ -124,15 +137,31 @@ def _conclude(parties: Cast, words: Sequence[Word], attempts: Sequence[_Attempt]
         for domain, derivation in reversed(derivations.items())
         for match in reversed(derivation.matches)
     }
-    used = {domain for domain, _ in found.values()} or set(derivations)
-    lines = [line for domain in sorted(used) for line in derivations[domain].roles()]
+    used = [derivations[name] for name in sorted({d for d, _ in found.values()} or derivations)]
+    lines = [line for derivation in used for line in derivation.role_lines()]
     for party in sorted(found):
         domain, match = found[party]
         lines += derivations[domain].reasoning(match)
-    if len(found) != 1:
-        lines.append("The principles disagree." if found else "No principle fits.")
-        return Solution(None, CONFLICT if found else NO_RULE, tuple(lines), tuple(facts))
-    [(party, (domain, match))] = found.items()
-    return Solution(
-        parties.choices[party], f"{domain}/{match.principle}", tuple(lines), tuple(facts)
+    one, two = (_party(p, used) for p in sorted(parties.choices, key=parties.choices.__getitem__))
+    unsolved = Solution(
+        None, NO_RULE, facts=tuple(facts), candidates=(one, two), slot=_party(SLOT, used)
     )
+    if not found:
+        return replace(unsolved, derivation=(*lines, "No principle fits."))
+    if len(found) > 1:
+        return replace(unsolved, reason=CONFLICT, derivation=(*lines, "The principles disagree."))
+    [(party, (domain, match))] = found.items()
+    return replace(
+        unsolved,
+        choice=parties.choices[party],
+        reason=f"{domain}/{match.principle}",
+        derivation=tuple(lines),
+        domain=domain,
+        principle=match.principle,
+    )
+
+
+def _party(party: str, derivations: Sequence[Derivation]) -> Party:
+    """Domains share the core's cues, so their sums are not added: the clearest one stands."""
+    roles = {role for derivation in derivations for role in derivation.roles(party)}
+    return Party(tuple(sorted(roles)), max((one.cue_sum(party) for one in derivations), key=abs))

@@ -7,12 +7,14 @@ sign(source, 1; goal, -1).
 pull(X, W, Sign * Weight) :-
     cue(X, Role, W, Strength), side(Role, Side), sign(Side, Sign), weight(Strength, Weight).
 
+cue_sum(X, N) :- N = #sum { P, W : pull(X, W, P) }, X = (first; second; slot).
+
 balance(N) :- N = #sum { P, W, first : pull(first, W, P); -P, W, second : pull(second, W, P) }.
 source(first) :- balance(N), N > 0.
 source(second) :- balance(N), N < 0.
 goal(Y) :- source(X), other(X, Y).
 
-slot_balance(N) :- N = #sum { P, W : pull(slot, W, P) }.
+slot_balance(N) :- cue_sum(slot, N).
 source(slot) :- slot_balance(N), N > 0.
 goal(slot) :- slot_balance(N), N < 0.
 % Faint cues alone are right little more often than chance.
@@ -33,4 +35,4 @@ role(X, giver, none) :- source(X), candidate(X), not cue(X, _, _, _), not settle
 settled(X) :- compared, on_side(X, _).
 
 #defined compared/0.
-#show role/3. #show balance/1. #show slot_balance/1.
+#show role/3. #show cue_sum/2. #show balance/1. #show slot_balance/1.

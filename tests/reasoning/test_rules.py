@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness.reasoning import Party
 from tests.reasoning.twins import problem
 
 ANN, BETH = 1, 2
@@ -62,6 +63,25 @@ def test_the_derivation_gives_roles_relation_and_principle(solver):
         "So [_] is Beth.",
     )
     assert {'word(2,"thank").', "agent(2,first).", "recipient(2,second)."} <= set(solution.facts)
+
+
+def test_a_solution_gives_roles_principle_and_cue_sums_in_the_order_of_the_options(solver):
+    text = "Ann lent Beth a pen because _ needed one."
+    listed, turned = solver.solve([problem(text), problem(text, "Beth", "Ann")])
+    assert (listed.domain, listed.principle) == ("lending", "borrower")
+    ann, beth = listed.candidates
+    assert "lender" in ann.roles
+    assert "borrower" in beth.roles
+    assert ann.cue_sum > 0 > beth.cue_sum
+    assert listed.slot == Party(("in need",), -9)
+    assert turned.candidates == (beth, ann)
+
+
+def test_an_abstention_keeps_the_roles_that_were_found(solver):
+    [solution] = solver.solve([problem(UNEXPLAINED)])
+    assert (solution.domain, solution.principle) == (None, None)
+    assert [party.roles for party in solution.candidates] == [("thanker",), ("being thanked",)]
+    assert solution.slot == Party()
 
 
 @pytest.mark.parametrize(
