@@ -112,6 +112,8 @@ class Method(ABC):
     """The fewest training items with which `fit` makes sense."""
     fills_slot: bool = False
     """Whether it reads `harness.variants.fill`, whose results then enter the signature."""
+    predicts_candidate: bool = False
+    """Whether a score is the candidate's own probability, and so holds a liking for that place."""
     depends_on_order: bool = False
     """Whether it lists the candidates. Each item is then asked again, with `other_order` set."""
 

@@ -26,7 +26,11 @@ SUMMARIES: dict[str, tuple[Kind | None, str]] = {
     "first": (None, "control: the candidate mentioned first"),
     "nearest": (None, "control: the candidate nearest to the pronoun"),
 }
-ENSEMBLES = {"kb+": "the solver's answer, or else the other method's"}
+BLEND = "kb-blend+"
+ENSEMBLES = {
+    "kb+": "the solver's answer, or else the other method's",
+    BLEND: "the solver's evidence and the other method's margin, weighed",
+}
 """By the prefix that joins the solver to any other method."""
 DEFAULTS = {
     "encoder": ("probe", "probe-top5", "mas", "mas-top5"),
@@ -50,3 +54,8 @@ def summary(name: str) -> str | None:
             return f"{joined} ({other})" if other else joined
     _, text = SUMMARIES.get(re.sub(r"-top\d+$", "-top5", name), (None, ""))
     return text.partition(";")[0] or None
+
+
+def inner_method(name: str) -> str:
+    """The method that an ensemble joins to the solver. Any other name stays as it is."""
+    return next((name.removeprefix(p) for p in ENSEMBLES if name.startswith(p)), name)

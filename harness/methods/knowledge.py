@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pydantic import JsonValue
 
 from harness.methods.base import Exposure, Method, Predictor, ZeroShot
-from harness.reasoning import Solver
+from harness.reasoning import Solution, Solver
 from harness.results.format import Training
 from harness.schema import Item, Prediction, Problem
 
@@ -63,34 +63,38 @@ class Ensemble(Method):
 
     track = "knowledge"
 
-    def __init__(self, solver: Knowledge, fallback: Method, fallback_name: str) -> None:
-        self._solver, self._fallback, self._fallback_name = solver, fallback, fallback_name
-        self.model, self.fills_slot = fallback.model, fallback.fills_slot
-        self.needs_training, self.min_training = fallback.needs_training, fallback.min_training
-        self.depends_on_order = fallback.depends_on_order
+    def __init__(self, solver: Solver, method: Method, name: str) -> None:
+        self.solver, self.method, self.name = solver, method, name
+        self._rules = Knowledge(solver)
+        self.model, self.fills_slot = method.model, method.fills_slot
+        self.needs_training, self.min_training = method.needs_training, method.min_training
+        self.depends_on_order = method.depends_on_order
 
     def can_train_on(self, problem: Problem) -> bool:
-        return self._fallback.can_train_on(problem)
+        return self.method.can_train_on(problem)
 
     def prepare(self, problems: Sequence[Problem]) -> None:
-        self._fallback.prepare(problems)
+        self.method.prepare(problems)
 
     def fit(self, train: Sequence[Item]) -> Predictor:
-        return _FirstThatAnswers(self._solver, self._fallback.fit(train), self._fallback_name)
+        return _FirstThatAnswers(self._rules, self.method.fit(train), self.name)
 
     @property
     def settings(self) -> dict[str, JsonValue]:
-        return self._solver.settings | self._fallback.settings
+        return self._rules.settings | self.method.settings
 
     @property
     def exposure(self) -> Exposure:
-        return self._solver.exposure | self._fallback.exposure
+        return self._rules.exposure | self.method.exposure
+
+    def solution(self, problem: Problem) -> Solution:
+        return self.solver.solve([problem])[0]
 
     def texts(self, problem: Problem) -> list[str]:
-        return self._fallback.texts(problem)
+        return self.method.texts(problem)
 
     def explain(self, problem: Problem) -> list[str]:
-        [answer] = self._solver.predict([problem])
+        [answer] = self._rules.predict([problem])
         if answer.choice:
-            return self._solver.explain(problem)
-        return [f"The solver abstains: {answer.reason}.", *self._fallback.explain(problem)]
+            return self._rules.explain(problem)
+        return [f"The solver abstains: {answer.reason}.", *self.method.explain(problem)]

@@ -63,6 +63,8 @@ class Likelihood(ZeroShot):
 class CandidateLikelihood(Likelihood):
     """The mean log-probability of the candidate's tokens, when they are hidden."""
 
+    predicts_candidate = True
+
     def option(self, problem: Problem, index: int) -> Option:
         prefix, candidate, suffix, flags = fill(problem, index)
         span = Span(len(prefix), len(prefix) + len(candidate))

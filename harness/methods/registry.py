@@ -7,7 +7,15 @@ from typing import Any
 
 from harness.errors import HarnessError, unknown
 from harness.methods.base import Context, Method, WrongModel
-from harness.methods.catalogue import CHAT_METHODS, PLUGIN_GROUP, SUMMARIES
+from harness.methods.blend import Blend
+from harness.methods.catalogue import (
+    BLEND,
+    CHAT_METHODS,
+    ENSEMBLES,
+    PLUGIN_GROUP,
+    SUMMARIES,
+    inner_method,
+)
 from harness.methods.causal import LmEvalSuffix, Sentence, Suffix
 from harness.methods.controls import First, Nearest
 from harness.methods.knowledge import Ensemble, Knowledge
@@ -21,7 +29,6 @@ from harness.models.model import Model
 
 Factory = Callable[[Context], Method]
 
-_ENSEMBLE = "kb+"
 _ATTENTION = re.compile(r"(probe|mas)(?:-top([1-9]\d{0,5}))?")
 _NEED_NO_HEAD = ("mas-vote", "pointer")
 _BUILDERS: dict[str, Callable[[Any, Context], Method]] = {
@@ -46,24 +53,24 @@ _registered: dict[str, Factory] = {}
 
 def register_method(name: str, factory: Factory) -> None:
     """Make `name` usable wherever a method is named. `factory` builds it from a `Context`."""
-    if _is_built_in(name) or name.startswith(_ENSEMBLE):
+    if _is_built_in(name) or inner_method(name) != name:
         raise HarnessError(f"{name!r} is a built-in method. Choose another name.")
     _registered[name] = factory
 
 
 def check_method_name(name: str) -> None:
     """Refuse an unknown name, before any model is fetched."""
-    name = name.removeprefix(_ENSEMBLE)
+    name = inner_method(name)
     if not (_is_built_in(name) or name in _registered or name in _plugins()):
-        raise unknown("method", name, [*SUMMARIES, "kb+<method>", *_registered, *_plugins()])
+        ensembles = (f"{prefix}<method>" for prefix in ENSEMBLES)
+        raise unknown("method", name, [*SUMMARIES, *ensembles, *_registered, *_plugins()])
 
 
 def build_method(name: str, context: Context) -> Method:
     check_method_name(name)
-    if name.startswith(_ENSEMBLE):
-        other = name.removeprefix(_ENSEMBLE)
-        fallback = build_method(other, context)
-        return Ensemble(Knowledge(context.solver), fallback, other)
+    if (inner := inner_method(name)) != name:
+        method = build_method(inner, context)
+        return (Blend if name.startswith(BLEND) else Ensemble)(context.solver, method, inner)
     if match := _ATTENTION.fullmatch(name):
         return _attention_method(name, match[1], int(match[2]) if match[2] else None, context)
     if name not in _BUILDERS:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from harness.reasoning.facts import Atom
 from harness.reasoning.passage import FIRST, SECOND, SLOT, Word
+from harness.reasoning.restating import Question
 
 
 class Match(NamedTuple):
@@ -29,22 +30,41 @@ class Derivation:
             self._atoms[name, len(plain)].append(plain)
         matches = (Match(*map(str, arguments)) for arguments in self._atoms["match", 6])
         self.matches = sorted(match for match in matches if match.party in (FIRST, SECOND))
+        asked = (Question(*map(str, arguments)) for arguments in self._atoms["ask", 3])
+        self.questions = sorted(q for q in asked if {q.former, q.latter} == {FIRST, SECOND})
 
-    def roles(self, party: str) -> dict[str, list[int]]:
-        """Each role of the party, with the places of the words that gave it."""
-        cues: dict[str, list[int]] = defaultdict(list)
+    @property
+    def evidence(self) -> int:
+        return max((points for [points] in self._numbers("evidence", 1)), default=0)
+
+    @property
+    def clause_places(self) -> list[int] | None:
+        """Where the slot's clause has its connective, its first word and its last."""
+        found = self._numbers("slot_clause", 3)
+        return next((places for places in found if set(places) <= self._words.keys()), None)
+
+    def roles(self, party: str) -> dict[str, list[str]]:
+        """Each role of the party, with the words that gave it, or the model."""
+        places: dict[str, list[Any]] = defaultdict(list)
         for who, role, at in self._atoms["role", 3]:
             if who == party:
-                cues[_spoken(role)] += [at] if at in self._words else []
-        return dict(sorted(cues.items()))
+                places[_spoken(role)].append(at)
+        return {role: self._sources(places[role]) for role in sorted(places)}
 
     def cue_sum(self, party: str) -> int:
-        return sum(total for who, total in self._atoms["cue_sum", 2] if who == party)
+        sums = self._atoms["cue_sum", 2]
+        return sum(total for who, total in sums if who == party and isinstance(total, int))
+
+    def judgement_lines(self) -> list[str]:
+        return [
+            f"The model's cue for {self._names[SLOT]}: {_spoken(role)}, with weight {points}."
+            for role, points in sorted(self._atoms["model_cue", 2], key=str)
+        ]
 
     def role_lines(self) -> list[str]:
         return [
             f"Role of {self._names[party]}: "
-            + ", ".join(role + self._quoted(places) for role, places in roles.items())
+            + ", ".join(f"{role} ({', '.join(by)})" if by else role for role, by in roles.items())
             + "."
             for party in (FIRST, SECOND, SLOT)
             if (roles := self.roles(party))
@@ -63,10 +83,14 @@ class Derivation:
             f"So {slot} is {self._names[match.party]}.",
         ]
 
-    def _quoted(self, places: Sequence[int]) -> str:
-        words = (self._words[at] for at in sorted(places))
-        quoted = ", ".join(f'"{self._names[w.party] if w.party else w.form}"' for w in words)
-        return f" ({quoted})" if quoted else ""
+    def _sources(self, places: Sequence[Any]) -> list[str]:
+        words = (self._words[at] for at in sorted(at for at in places if at in self._words))
+        quoted = [f'"{self._names[w.party] if w.party else w.form}"' for w in words]
+        return quoted + ["by the model"] * ("model" in places)
+
+    def _numbers(self, name: str, arity: int) -> list[list[int]]:
+        """A user's rules can derive any term."""
+        return [own for own in self._atoms[name, arity] if all(isinstance(n, int) for n in own)]
 
 
 def _spoken(constant: object) -> str:

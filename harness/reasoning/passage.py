@@ -52,6 +52,11 @@ class Cast(NamedTuple):
     named: tuple[str, ...]
     """The candidates that are proper names, and so surely people."""
 
+    @property
+    def listed(self) -> list[str]:
+        """The candidates' parties, in the order of the options."""
+        return sorted(self.choices, key=self.choices.__getitem__)
+
 
 def cast(problem: Problem) -> Cast | None:
     """The parties of a problem, or None unless the text has both candidates, apart."""

@@ -1,8 +1,7 @@
 """From problems to answers: find the domain, parse, solve, and accept a single answer."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from harness.reasoning.facts import Atom, facts_of, render
 from harness.reasoning.lexicon import SENTIMENT, Lexicon, load_sentiment
 from harness.reasoning.parsers import open_parser
 from harness.reasoning.passage import SLOT, Cast, Word, cast
+from harness.reasoning.restating import Clause, Question, locate_clause, restated
 from harness.schema import NOT_IN_TEXT, Choice, Problem
 
 MAX_CHARACTERS = 2000
@@ -23,7 +23,8 @@ CONFLICT = "conflict"
 NOT_ENGLISH = "not English"
 
 
-class Party(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Party:
     """What the rules found about a candidate or the slot."""
 
     roles: tuple[str, ...] = ()
@@ -42,15 +43,49 @@ class Solution:
     principle: str | None = None
     candidates: tuple[Party, Party] = (Party(), Party())
     """In the order of the options."""
-    slot: Party = Party()
+    slot: Party = field(default_factory=Party)
+    evidence: int = 0
+    """What the choice weighs, on the scale of the cues."""
+    clause: Clause | None = None
+    questions: tuple[Problem, ...] = ()
+    """What the rules ask of a judge, whether or not there is one."""
 
 
-class _Attempt(NamedTuple):
+Judge = Callable[[Sequence[Problem]], Sequence[int]]
+"""Gives each problem the weight of a cue: above zero for its first option, below for its second."""
+
+
+class _Case(NamedTuple):
+    """A problem in a domain, parsed."""
+
+    problem: Problem
+    parties: Cast
+    words: Sequence[Word]
+
+    def derivation(self, atoms: Sequence[Atom]) -> Derivation:
+        return Derivation(atoms, self.words, self.parties.names)
+
+    def clause(self, derivation: Derivation) -> Clause | None:
+        places = derivation.clause_places
+        return locate_clause(self.parties.passage, self.words, places) if places else None
+
+    def questions(self, derived: list[Atom] | Failure) -> dict[Question, Problem]:
+        derivation = self.derivation(() if isinstance(derived, Failure) else derived)
+        if not (derivation.questions and (clause := self.clause(derivation))):
+            return {}
+        return {q: restated(self.problem, self.parties, clause, q) for q in derivation.questions}
+
+
+@dataclass
+class _Attempt:
     """One domain's work on one problem."""
 
+    case: _Case
     domain: str
     facts: list[Atom]
-    derived: list[Atom] | Failure
+    derived: list[Atom] | Failure = field(default_factory=list)
+    questions: dict[Question, Problem] = field(default_factory=dict)
+    is_judged: bool = False
 
 
 class Solver:
@@ -69,26 +104,45 @@ class Solver:
             "parser": self._parser.identity,
         }
 
-    def solve(self, problems: Sequence[Problem]) -> list[Solution]:
+    def solve(self, problems: Sequence[Problem], judge: Judge | None = None) -> list[Solution]:
+        """With a `judge`, the rules' questions are put to it, and its answers join the cues."""
         screened = [self._screen(problem) for problem in problems]
         casts = {index: one for index, one in enumerate(screened) if isinstance(one, Cast)}
-        passages = [one.passage for one in casts.values()]
-        parses = dict(zip(casts, self._parser.parse(passages), strict=True))
-        attempts: dict[int, list[_Attempt]] = defaultdict(list)
+        parses = self._parser.parse([one.passage for one in casts.values()])
+        by_problem = {
+            index: self._attempts(_Case(problems[index], parties, words))
+            for (index, parties), words in zip(casts.items(), parses, strict=True)
+        }
+        attempts = [attempt for own in by_problem.values() for attempt in own]
         with Engine() as engine:
-            for domain in self._domains:
-                facts = {
-                    index: facts_of(parses[index], one.named, self._lexicons[domain.name])
-                    for index, one in casts.items()
-                    if _is_about(domain, one)
-                }
-                derived = engine.solve(self._programs[domain.name], list(facts.values()))
-                for index, atoms in zip(facts, derived, strict=True):
-                    attempts[index].append(_Attempt(domain.name, facts[index], atoms))
+            self._derive(engine, attempts)
+            for attempt in attempts:
+                attempt.questions = attempt.case.questions(attempt.derived)
+            if judge and (asking := [attempt for attempt in attempts if attempt.questions]):
+                _add_judgements(asking, judge)
+                self._derive(engine, asking)
         return [
-            _conclude(one, parses[index], attempts[index]) if isinstance(one, Cast) else one
+            _conclude(by_problem[index]) if isinstance(one, Cast) else one
             for index, one in enumerate(screened)
         ]
+
+    def covers(self, problem: Problem) -> bool:
+        """Whether the rules are run on it. Nothing is parsed to find out."""
+        return isinstance(self._screen(problem), Cast)
+
+    def _attempts(self, case: _Case) -> list[_Attempt]:
+        names = (domain.name for domain in self._domains if _is_about(domain, case.parties))
+        return [
+            _Attempt(case, name, facts_of(case.words, case.parties.named, self._lexicons[name]))
+            for name in names
+        ]
+
+    def _derive(self, engine: Engine, attempts: Sequence[_Attempt]) -> None:
+        for domain, program in self._programs.items():
+            own = [attempt for attempt in attempts if attempt.domain == domain]
+            derived = engine.solve(program, [attempt.facts for attempt in own])
+            for attempt, atoms in zip(own, derived, strict=True):
+                attempt.derived = atoms
 
     def _screen(self, problem: Problem) -> Cast | Solution:
         """The parties of a problem that is worth parsing, or else the abstention."""
@@ -122,15 +176,26 @@ def _is_about(domain: Domain, parties: Cast) -> bool:
     return any(map(domain.trigger.search, parties.passage.between()))
 
 
-def _conclude(parties: Cast, words: Sequence[Word], attempts: Sequence[_Attempt]) -> Solution:
+def _add_judgements(attempts: Sequence[_Attempt], judge: Judge) -> None:
+    asked = [(attempt, question) for attempt in attempts for question in attempt.questions]
+    weights = judge([attempt.questions[question] for attempt, question in asked])
+    for (attempt, question), weight in zip(asked, weights, strict=True):
+        is_first_option = attempt.case.parties.choices[question.former] == 1
+        for_former = int(weight if is_first_option else -weight)
+        attempt.facts.append(("judged", [question.wording], for_former))
+        attempt.is_judged = True
+
+
+def _conclude(attempts: Sequence[_Attempt]) -> Solution:
+    case, parties = attempts[0].case, attempts[0].case.parties
     derivations: dict[str, Derivation] = {}
     facts: dict[str, None] = {}
-    for domain, given, derived in attempts:
-        facts |= dict.fromkeys(map(render, given))
-        if isinstance(derived, Failure):
-            return Solution(None, derived.value, (), tuple(facts))
-        facts |= dict.fromkeys(sorted(map(render, derived)))
-        derivations[domain] = Derivation(derived, words, parties.names)
+    for attempt in attempts:
+        facts |= dict.fromkeys(map(render, attempt.facts))
+        if isinstance(attempt.derived, Failure):
+            return Solution(None, attempt.derived.value, (), tuple(facts))
+        facts |= dict.fromkeys(sorted(map(render, attempt.derived)))
+        derivations[attempt.domain] = case.derivation(attempt.derived)
     # For each candidate, the first principle that points to it.
     found = {
         match.party: (domain, match)
@@ -138,13 +203,22 @@ def _conclude(parties: Cast, words: Sequence[Word], attempts: Sequence[_Attempt]
         for match in reversed(derivation.matches)
     }
     used = [derivations[name] for name in sorted({d for d, _ in found.values()} or derivations)]
-    lines = [line for derivation in used for line in derivation.role_lines()]
+    questions = dict.fromkeys(q for attempt in attempts for q in attempt.questions.values())
+    is_judged = any(attempt.is_judged for attempt in attempts)
+    lines = [f'The model is asked: "{one.marked_text}"' for one in questions if is_judged]
+    lines += (line for one in used for line in (*one.judgement_lines(), *one.role_lines()))
     for party in sorted(found):
         domain, match = found[party]
         lines += derivations[domain].reasoning(match)
-    one, two = (_party(p, used) for p in sorted(parties.choices, key=parties.choices.__getitem__))
+    one, two = (_party(p, used) for p in parties.listed)
     unsolved = Solution(
-        None, NO_RULE, facts=tuple(facts), candidates=(one, two), slot=_party(SLOT, used)
+        None,
+        NO_RULE,
+        facts=tuple(facts),
+        candidates=(one, two),
+        slot=_party(SLOT, used),
+        clause=case.clause(used[0]),
+        questions=tuple(questions),
     )
     if not found:
         return replace(unsolved, derivation=(*lines, "No principle fits."))
@@ -158,6 +232,7 @@ def _conclude(parties: Cast, words: Sequence[Word], attempts: Sequence[_Attempt]
         derivation=tuple(lines),
         domain=domain,
         principle=match.principle,
+        evidence=derivations[domain].evidence,
     )
 
 

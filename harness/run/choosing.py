@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness.errors import HarnessError
 from harness.methods.base import Context, Method, WrongModel
-from harness.methods.catalogue import CHAT_METHODS, DEFAULTS, methods_for
+from harness.methods.catalogue import CHAT_METHODS, DEFAULTS, inner_method, methods_for
 from harness.methods.probe_files import SavedProbe, load_probe, published_probes
 from harness.methods.prompts import read_prompt
 from harness.methods.registry import build_method
@@ -50,7 +50,7 @@ def choose_methods(
 ) -> dict[str, Method]:
     """Those asked for, or else the defaults for the model that there is enough to train."""
     names = list(asked)
-    if settings.probe and f"kb+{(saved := context.probes[0].method)}" not in names:
+    if settings.probe and (saved := context.probes[0].method) not in map(inner_method, names):
         names.append(saved)
     if is_default := not names:
         if context.model is None:

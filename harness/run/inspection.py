@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, NoReturn
 from harness.errors import HarnessError, unknown
 from harness.methods.attention import is_located
 from harness.methods.base import Context, Method
-from harness.methods.catalogue import SUMMARIES, methods_for
+from harness.methods.catalogue import SUMMARIES, inner_method, methods_for
+from harness.methods.knowledge import Ensemble
 from harness.methods.pointer_files import pointer_folder
 from harness.methods.probe_files import published_probes
 from harness.methods.registry import build_method, check_method_name
@@ -112,7 +113,7 @@ def _reopened(system: System) -> Model | None:
     def refuse() -> NoReturn:
         raise HarnessError(cause)
 
-    kinds = (SUMMARIES.get(name.removeprefix("kb+"), (None,))[0] for name in system.methods)
+    kinds = (SUMMARIES.get(inner_method(name), (None,))[0] for name in system.methods)
     kind: Kind = next((each for each in kinds if each), "encoder")
     return Model(Identity(system.model, system.revision, kind, system.dtype), refuse, cache=False)
 
@@ -137,6 +138,8 @@ def _rebuilt(run: Run, name: str, task: Task, item: str, context: Context) -> Me
         method.settings[k] != stored.settings[k] for k in told_by
     ):
         raise HarnessError("The rules or the parser differ. Give the run's --kb and --parser.")
+    if method.settings.get("blend") != stored.settings.get("blend"):
+        raise HarnessError("The blend's weights have changed since the run.")
     if not stored.settings.get("shots"):
         return method
     if (
@@ -157,7 +160,7 @@ def resolve_problem(
     runtime, asked = take_runtime(options | {"progress": False}), names(methods)
     for name in asked:
         check_method_name(name)
-    needs_model = not asked or {name.removeprefix("kb+") for name in asked} - {*methods_for(None)}
+    needs_model = not asked or {*map(inner_method, asked)} - {*methods_for(None)}
     opened = open_model(model, runtime) if needs_model else None
     if opened and not asked and not settings.probe:
         if pointer_folder(opened) and is_located(with_near_mentions(problem)):
@@ -185,8 +188,9 @@ def resolve_problem(
 
 
 def _explained(method: Method, problem: Problem, context: Context, facts: bool) -> list[str]:
-    with_facts = facts and method.track == "knowledge"
-    return [
-        *method.explain(problem),
-        *(context.solver.solve([problem])[0].facts if with_facts else ()),
-    ]
+    lines = method.explain(problem)
+    if not (facts and method.track == "knowledge"):
+        return lines
+    if isinstance(method, Ensemble):
+        return [*lines, *method.solution(problem).facts]
+    return [*lines, *context.solver.solve([problem])[0].facts]

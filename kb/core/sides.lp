@@ -7,13 +7,14 @@ sign(source, 1; goal, -1).
 pull(X, W, Sign * Weight) :-
     cue(X, Role, W, Strength), side(Role, Side), sign(Side, Sign), weight(Strength, Weight).
 
-cue_sum(X, N) :- N = #sum { P, W : pull(X, W, P) }, X = (first; second; slot).
+cue_sum(X, N) :- N = #sum { P, W : pull(X, W, P) }, candidate(X).
 
 balance(N) :- N = #sum { P, W, first : pull(first, W, P); -P, W, second : pull(second, W, P) }.
 source(first) :- balance(N), N > 0.
 source(second) :- balance(N), N < 0.
 goal(Y) :- source(X), other(X, Y).
 
+% The slot's sum is in judging.lp, because a model may add to it.
 slot_balance(N) :- cue_sum(slot, N).
 source(slot) :- slot_balance(N), N > 0.
 goal(slot) :- slot_balance(N), N < 0.

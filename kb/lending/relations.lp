@@ -8,6 +8,8 @@ relation(X, is_better_placed_than, Y) :- compared, above(X, Y).
 loan :- cue(X, (lender; borrower), _, _), candidate(X).
 loan :- cue(X, (able; in_need; in_trouble; asker), _, likely), candidate(X), link(sequel).
 relation(X, lends_to, Y) :- names, loan, source(X), goal(Y), other(X, Y), not compared.
+% The slot's side then decides the answer, so a model may be asked for it.
+helps(X, Y) :- relation(X, lends_to, Y).
 
 % Lending shows means and borrowing shows their lack, but a loan that is granted shows credit.
 stake(W, 4) :- dealing(W, lender, _), not passive(W).

@@ -59,4 +59,5 @@ cue(slot, able, V, likely) :-
 
 % A bare "had a ..." is too often a reason to borrow, so a lender needs a likely cue.
 quality(the_lender) :- slot_balance(N), weight(likely, Least), N >= Least.
+quality(the_lender) :- source(slot), slot_is_clear, judged.
 quality(the_borrower) :- goal(slot), slot_is_clear.

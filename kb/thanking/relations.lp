@@ -27,6 +27,8 @@ stake(W, -4) :- explains_gratitude, slot_word(plenty, W).
 
 relation(X, gives_thanks_to, Y) :- thanker(X), other(X, Y), people, not compared.
 relation(X, owes, Y) :- relation(X, gives_thanks_to, Y), link(sequel).
+% The slot's side then decides the answer, so a model may be asked for it.
+helps(Y, X) :- relation(X, gives_thanks_to, Y), not returning.
 
 favour_between :- not thanks_between, not compared, not judging(_), people.
 relation(X, owes, Y) :- favour_between, goal(X), source(Y), other(X, Y), not link(cause).
