@@ -1,6 +1,7 @@
 """Hong and Bennett's two experiments, for this system, beside their published figures."""
 
 import tomllib
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from harness.content.paths import bundled
 from harness.finetuning.job import finetune
 from harness.finetuning.recipe import Progress, Recipe
+from harness.models.model import Model
 from harness.models.opening import Runtime, open_model
 from harness.results.format import Row
 from harness.run.evaluation import Evaluation
@@ -20,8 +22,19 @@ from harness.tasks import load_task
 
 EXPERIMENTS = ("ex1", "ex2")
 _TWIN_IN_POOL = "twin-in-pool"
-# In the order of the paper's tables, and of `leaderboard/published.toml`.
-_SYSTEMS = ("language model", "fine-tuned", "solver", "ensemble")
+_TUNED = "fine-tuned"
+# Each line's method, and the row of `leaderboard/published.toml` that it stands beside.
+_SYSTEMS = {
+    "language model": ("mlm", 0),
+    _TUNED: (_TUNED, 1),
+    "solver": ("kb", 2),
+    "ensemble": ("kb+mlm", 3),
+    "blend": ("kb-blend+mlm", 3),
+    "pointer": ("pointer", 0),
+    "blend with the pointer": ("kb-blend+pointer", 3),
+}
+_ON_MODEL = ("mlm", "kb", "kb+mlm", "kb-blend+mlm")
+_ON_POINTER = ("pointer", "kb-blend+pointer")
 
 
 class Line(NamedTuple):
@@ -43,37 +56,42 @@ class Experiment:
 
 def run_experiments(
     model: str,
+    pointer: str | None,
     settings: Settings,
     runtime: Runtime,
     recipe: Recipe | None,
     workspace: Path,
     on_epoch: Callable[[Progress], None] | None = None,
 ) -> Iterator[Experiment]:
-    """With no `recipe`, the fine-tuned row is left out. Its models are written to `workspace`."""
+    """With no `pointer` or no `recipe`, their rows are left out. Tuned models go to `workspace`."""
     published = tomllib.loads(bundled("leaderboard", "published.toml").read_text("utf-8"))
-    base = open_model(model, runtime)
+    runs: dict[str, tuple[Model, Sequence[str]]] = {"": (open_model(model, runtime), _ON_MODEL)}
+    if pointer:
+        runs["-pointer"] = open_model(pointer, runtime), _ON_POINTER
     for split in EXPERIMENTS:
         task, own = load_task("thanking", split), replace(settings, split=split)
-        results = {split: Evaluation(base, task, ["mlm", "kb", "kb+mlm"], own, runtime).run()}
-        tuned: Sequence[Row] = ()
+        # All are checked before any is run.
+        evaluations = {
+            split + suffix: Evaluation(opened, task, methods, own, runtime)
+            for suffix, (opened, methods) in runs.items()
+        }
+        results = {name: evaluation.run() for name, evaluation in evaluations.items()}
+        rows: dict[str, list[Row]] = defaultdict(list)
+        for row in (row for result in results.values() for row in result.run.rows):
+            rows[row.method].append(row)
         if recipe is not None:
             folder = workspace / f"{split}-model"
             finetune(model, task, folder, recipe, own, runtime, on_epoch)
             result = Evaluation(open_model(folder, runtime), task, ["mlm"], own, runtime).run()
-            results[f"{split}-fine-tuned"] = result
-            tuned = result.run.rows
+            results[f"{split}-{_TUNED}"] = result
+            rows[_TUNED] += result.run.rows
 
-        rows = results[split].run.rows
-        mlm, solver, ensemble = (
-            [r for r in rows if r.method == m] for m in ("mlm", "kb", "kb+mlm")
-        )
         paper = published["thanking"][split]
+        theirs = [(row["right"], row["robust"]) for row in paper["rows"]]
         lines = [
-            Line(name, score_rows(ours, name), _in_pool(ours), theirs["right"], theirs["robust"])
-            for name, ours, theirs in zip(
-                _SYSTEMS, (mlm, tuned, solver, ensemble), paper["rows"], strict=True
-            )
-            if ours
+            Line(name, score_rows(ours, name), _in_pool(ours), *theirs[place])
+            for name, (method, place) in _SYSTEMS.items()
+            if (ours := rows[method])
         ]
         yield Experiment(split, paper["source"], lines, results)
 

@@ -21,6 +21,9 @@ def thanking_tables(
     model: Annotated[
         str, Option("--model", "-m", help="A masked language model.")
     ] = "roberta-large",
+    pointer: Annotated[
+        str | None, Option(help="A pointer, or a model that has one, for two more rows.")
+    ] = None,
     epochs: Annotated[int, Option(min=0, help="For the fine-tuned row; 0 leaves it out.")] = 10,
     output: options.Output = None,
     json: options.Json = False,
@@ -34,11 +37,11 @@ def thanking_tables(
 
     if output:
         check_new_folder(output)
-    settings, runtime = Settings.among(shared | {"kb": "thanking"}), take_runtime(shared)
+    settings, runtime = Settings.among(shared), take_runtime(shared)
     recipe = Recipe(epochs=epochs) if epochs else None
     with TemporaryDirectory() as scratch:
         experiments = list(
-            run_experiments(model, settings, runtime, recipe, Path(scratch), print_epoch)
+            run_experiments(model, pointer, settings, runtime, recipe, Path(scratch), print_epoch)
         )
     if output:
         with new_folder(output) as folder:

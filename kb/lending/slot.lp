@@ -36,10 +36,6 @@ plain_means(V, -1) :-
     not class(V, acquire), not class(V, state), not dealing(V, _, _).
 plain_means(V, 1) :- slot_word(can, V), not word(V+1, "to"), not negator(V+1).
 
-% To own a poor one is to need a better.
-qualified(V) :- class(V, have), together(V, W), class(W, meagre).
-plain_means(V, -1) :- slot_word(have, V), together(V, W), class(W, meagre), not perfect(V).
-
 % Character and feelings.
 cue(slot, lender, W, explicit) :- slot_word(lender_trait, W), not passive(W).
 cue(slot, borrower, W, explicit) :- slot_word(borrower_trait, W), not passive(W).

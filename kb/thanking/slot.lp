@@ -1,15 +1,12 @@
 % Cues to the slot's side, besides words of thanks and those of the core.
 
-% "said it was no trouble", "owed a lot", "did not have to pay", "passed", "felt great"
+% "said it was no trouble", "owed a lot", "did not have to pay", "passed"
 cue(slot, being_thanked, W, explicit) :-
     class(W, obliging), slot_part(W), not slot_word(fortune, _).
 cue(slot, given, W, explicit) :- slot_word(repay, W), not passive(W).
 cue(slot, giver, W, explicit) :- slot_word(repay, W), passive(W).
 cue(slot, given, V, likely) :- spared(V), agent(V, slot).
-cue(slot, given, W, likely) :-
-    slot_word((fortune; pleased), W), not for_another(W), not acts_on_other(W).
-looks_well(W) :- slot_word(good, W), word(V, ("look"; "feel")), next(V, W), not class(W, obliging).
-cue(slot, given, W, likely) :- looks_well(W).
+cue(slot, given, W, likely) :- slot_word(fortune, W), not for_another(W), not acts_on_other(W).
 
 % Manners explain why someone thanks, or does not.
 side(well_or_ill_mannered, goal).
@@ -31,15 +28,8 @@ cue(slot, in_need, V, possible) :-
     deed(V, slot), negated(V), class(V, service), not word(V, "tell"), not unthanked.
 cue(slot, helper, V, possible) :- slot_word(bad, V), agent(V, slot), negated(V), not unthanked.
 
-% The slot does what the other was thanked for: "for coming, because _ came so far".
-cue(slot, helper, V, likely) :-
-    agent(V, slot), not negated(V), word(V, Lemma), word(U, Lemma), deed(U, Y), thanker(X),
-    other(X, Y).
-
 % With no better cue, praise goes to the one who is thanked.
-cue(slot, helper, W, faint) :-
-    slot_word(good, W), not negated(W), not class(W, fortune), not class(W, pleased),
-    not looks_well(W).
+cue(slot, helper, W, faint) :- slot_word(good, W), not negated(W), not class(W, fortune).
 cue(slot, helper, W, possible) :-
     slot_word(good, W), described_as(W+1), not negated(W), not class(W+1, dependant).
 cue(slot, helper, W, possible) :- slot_word(help, W), not verb(W), not class(W, aid).

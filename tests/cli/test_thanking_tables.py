@@ -3,27 +3,42 @@ import json
 import pytest
 
 import harness
+from harness.reasoning import Solution
+
+METHODS = {
+    "language model": ("ex2", "mlm"),
+    "solver": ("ex2", "kb"),
+    "ensemble": ("ex2", "kb+mlm"),
+    "blend": ("ex2", "kb-blend+mlm"),
+    "pointer": ("ex2-pointer", "pointer"),
+    "blend with the pointer": ("ex2-pointer", "kb-blend+pointer"),
+}
 
 
 def test_both_experiments_stand_beside_the_papers_figures(
     cli, tiny_folder, solver_inputs, tmp_path, monkeypatch
 ):
-    def guess(self, problems):
+    def guess(self, problems, judge=None):
         """Stands in for the rules, which are not scored on the blind sentences in a test."""
-        return [harness.Prediction(1 if len(p.text) % 2 else None, by="kb") for p in problems]
+        return [Solution(1 if len(p.text) % 2 else None, "guess", evidence=9) for p in problems]
 
-    monkeypatch.setattr("harness.methods.knowledge.Knowledge.predict", guess)
-    options = "--model", tiny_folder("bert"), "--epochs", 1, "--output", tmp_path / "tables"
+    monkeypatch.setattr("harness.reasoning.Solver.solve", guess)
+    model, pointer = tiny_folder("bert"), tmp_path / "pointer"
+    cli("finetune", "--method", "pointer", "--model", model, "--task", "wino6", "--output", pointer)
+    options = "--model", model, "--pointer", pointer, "--epochs", 1, "--output", tmp_path / "tables"
     lines = json.loads(cli("thanking-tables", *options, "--json").out)["results"]
-    assert [line["published_right"] for line in lines] == [28, 19, 29, 36, 31, 30, 15, 32]
+    assert [line["published_right"] for line in lines] == [
+        *(28, 19, 29, 36, 36, 28, 36),
+        *(31, 30, 15, 32, 32, 31, 32),
+    ]
     assert {line["score"]["n"] for line in lines} == {40}
-    assert [line["twin_in_pool"] and line["twin_in_pool"]["n"] for line in lines] == [20] * 4 + [
-        None
-    ] * 4
+    in_pool = [line["twin_in_pool"] and line["twin_in_pool"]["n"] for line in lines]
+    assert in_pool == [20] * 7 + [None] * 7
 
-    stored = harness.load_result(tmp_path / "tables" / "ex2")
-    model, _, solver, ensemble = (line["score"] for line in lines[4:])
-    for line, method in ((model, "mlm"), (solver, "kb"), (ensemble, "kb+mlm")):
-        assert line["accuracy"] == pytest.approx(stored.score(method).accuracy)
-    assert solver["coverage"] < ensemble["coverage"]
-    assert f"{round(40 * ensemble['accuracy'])}/40" in (tmp_path / "tables" / "ex2.tex").read_text()
+    scores = {line["system"]: line["score"] for line in lines[7:]}
+    for system, (folder, method) in METHODS.items():
+        stored = harness.load_result(tmp_path / "tables" / folder).score(method)
+        assert scores[system]["accuracy"] == pytest.approx(stored.accuracy)
+    assert scores["solver"]["coverage"] < scores["ensemble"]["coverage"]
+    right = round(40 * scores["ensemble"]["accuracy"])
+    assert f"{right}/40" in (tmp_path / "tables" / "ex2.tex").read_text()

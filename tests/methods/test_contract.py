@@ -23,6 +23,7 @@ PROBLEMS = [
 ]
 ARCHITECTURES = {"encoder": "xlm-roberta", "causal": "llama", "encoder-decoder": "t5"}
 KINDS = {name: kind for name, (kind, _) in SUMMARIES.items()} | {"kb+mlm": "encoder"}
+KINDS |= {"kb-blend+mlm": "encoder", "kb-blend+probe": "encoder", "kb-blend+suffix": "causal"}
 del KINDS["generate"]  # A random model writes no answer. tests/chat covers it.
 del KINDS["pointer"]  # It has to be tuned first. tests/finetuning holds it to this contract.
 built = cache(tiny.build)

@@ -6,14 +6,17 @@ from harness.splits import family_fingerprints, fingerprint
 from harness.tasks import load_task
 from tests.reasoning.twins import read_twins
 
-# The model-written files that rules were changed to suit.
-FITTED = {"thanking": "thanking-[1-7].txt", "lending": "lending-[1-4].txt"}
+# The model-written files that rules were changed to suit, or the blend's weights fitted on.
+FITTED = {
+    "thanking": ("thanking-[1-7].txt", "thanking-weighing.txt"),
+    "lending": ("lending-[1-4].txt", "lending-weighing.txt"),
+}
 
 
 def declaration(domain):
     everything = load_task(domain, "all" if domain == "thanking" else "dev").items
     marks = family_fingerprints(load_task(domain, "dev").items, everything)
-    marks |= {fingerprint(problem) for problem, _ in read_twins(FITTED[domain])}
+    marks |= {fingerprint(problem) for files in FITTED[domain] for problem, _ in read_twins(files)}
     return "".join(f"{mark}\n" for mark in sorted(marks))
 
 

@@ -34,4 +34,6 @@ if __name__ == "__main__":
     blend = build_method("kb-blend+mlm", Context(model)).fit([])
     weights = asdict(fit(blend, read_twins("*-weighing.txt")))
     lines = (f"{name} = {value}\n" for name, value in weights.items())
-    WEIGHTS.write_text("# The weights of kb-blend, from tests/reasoning/weigh.py.\n" + "".join(lines))
+    WEIGHTS.write_text(
+        "# The weights of kb-blend, from tests/reasoning/weigh.py.\n" + "".join(lines)
+    )
