@@ -60,7 +60,7 @@ GROUPS = {
         **{name: method(name, "causal", 100) for name in ("suffix", "suffix-lm-eval", "sentence")},
         "span-fill": method("span-fill", "t5", 100),
         "choice": method("choice", "causal", 30),
-        "generate": method("generate", "causal", 30, max_tokens=4),
+        "generate": method("generate", "causal", 30, max_tokens=24),
         "kb": method("kb", None, 4, "english.tsv"),
         "first": method("first", None, 1000),
         "nearest": method("nearest", None, 1000),

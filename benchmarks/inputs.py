@@ -60,7 +60,11 @@ def write_model(folder: Path, name: str) -> None:
     )
     transformers.logging.disable_progress_bar()
     torch.manual_seed(0)
-    getattr(transformers, f"AutoModelFor{head}").from_config(config).save_pretrained(folder)
+    module = getattr(transformers, f"AutoModelFor{head}").from_config(config)
+    if name == "causal":
+        # Random replies must end too, or the run is stopped.
+        module.generation_config.eos_token_id = list(range(2, len(tokenizer), 6))
+    module.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
 
 

@@ -45,15 +45,15 @@ class Work:
 
 
 WORKS = {
-    "attention": Work("mbert", "xwino", 496, "mas", "plain_attention", (1, 32), 1e-4),
-    "pll": Work("mbert", "winogrande", 8, "pll", "minicons_pll", (1, 2, 4), 1e-2),
-    "suffix": Work("smollm2", "winogrande", 192, "suffix", "lm_eval_suffix", (16, 32, 64), 1e-2),
-    "suffix-gpt2": Work("gpt2", "winogrande", 192, "suffix", "lm_eval_suffix", (16, 32, 64), 1e-2),
+    "attention": Work("mbert", "xwino", 992, "mas", "plain_attention", (32,), 1e-4),
+    "pll": Work("mbert", "winogrande", 12, "pll", "minicons_pll", (2, 4), 1e-2),
+    "suffix": Work("smollm2", "winogrande", 320, "suffix", "lm_eval_suffix", (16, 64), 1e-2),
+    "suffix-gpt2": Work("gpt2", "winogrande", 320, "suffix", "lm_eval_suffix", (16, 64), 1e-2),
     "choice": Work("smollm2", "winogrande", 48, "choice", "lm_eval_choice", (4, 8, 16), 1e-2),
     "generate": Work(
-        "smollm2", "winogrande", 48, "generate", "lm_eval_generate", (16, 32, 64), 0.03
+        "smollm2", "winogrande", 32, "generate", "lm_eval_generate", (16, 32, 64), 0.03
     ),
-    "bfloat16": Work("mbert", "xwino", 496, "mas", "", (), 0.2, "bfloat16"),
+    "bfloat16": Work("mbert", "xwino", 992, "mas", "", (), 0.2, "bfloat16"),
 }
 
 
