@@ -151,6 +151,8 @@ class LocalBackend:
         module, has_head = self._load()
         device = input_device(module)
         self.device = torch.cuda.get_device_name(device) if device.type == "cuda" else device.type
+        if device.type == "cpu":
+            keep_freed_memory()
         # Image-text models and the like are causal by no promise of their class.
         if self._causal and has_head and not type(module).__name__.endswith(_SURELY_CAUSAL):
             ordinary = self.tokenizer.encode("a b c d", add_special_tokens=False)
@@ -166,8 +168,6 @@ class LocalBackend:
     @cached_property
     def _batcher(self) -> Batcher:
         on_cpu = input_device(self._loaded[0]).type == "cpu"
-        if on_cpu:
-            keep_freed_memory()
         return Batcher(_CPU_TOKENS if on_cpu else _ACCELERATOR_TOKENS, self.batch_size)
 
     def _max_tokens(self) -> int | None:
