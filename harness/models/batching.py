@@ -17,7 +17,7 @@ from harness.models.tokenising import AttentionRead, Input, TokenRead
 Read = TypeVar("Read", AttentionRead, TokenRead)
 
 # Inside attention an encoder's pack is padded to its longest sequence.
-_PADDED_TOKENS_PER_TOKEN = 6
+_PADDED_TOKENS_PER_TOKEN = 1.2
 # Only CUDA's allocator raises a type of its own. The rest, and cuBLAS and cuDNN, say it in words.
 _NO_MEMORY = re.compile(
     r"out.of.(\w+.)?memory|(not enough|insufficient) memory|invalid buffer size"
