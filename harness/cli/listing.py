@@ -12,7 +12,7 @@ from harness.tables import Table
 
 
 def list_all(json: options.Json = False) -> None:
-    """List the tasks, methods, model aliases and published probes."""
+    """List the tasks, methods, model aliases and published probes and pointers."""
     from harness.tasks import list_tasks
 
     tasks = list_tasks()
@@ -22,10 +22,11 @@ def list_all(json: options.Json = False) -> None:
         **dict.fromkeys(entry_points(group=PLUGIN_GROUP).names, (None, "from a plug-in")),
     }
     probes = sorted(path.stem for path in bundled("probes").glob("*.json"))
+    pointers = sorted(path.name for path in bundled("probes").iterdir() if path.is_dir())
     if json:
         described = [{"name": n, "model": k, "summary": s} for n, (k, s) in methods.items()]
-        listed = [asdict(task) for task in tasks]
-        print_json({"tasks": listed, "methods": described, "models": ALIASES, "probes": probes})
+        listed = {"tasks": [asdict(task) for task in tasks], "methods": described}
+        print_json(listed | {"models": ALIASES, "probes": probes, "pointers": pointers})
         return
     rows = [
         (t.name, t.size and f"{t.size:,}", " ".join(t.languages), " ".join(t.splits), t.title)
@@ -35,3 +36,4 @@ def list_all(json: options.Json = False) -> None:
     print_table(Table(("Method", "Model", "What it is"), [(n, *m) for n, m in methods.items()]))
     print_table(Table(("Model alias", "Hub id"), list(ALIASES.items())))
     print_table(Table(("Published probe",), [(name,) for name in probes]))
+    print_table(Table(("Published pointer",), [(name,) for name in pointers]))
