@@ -64,6 +64,10 @@ def finetune(
     """
     # Torch reads this once. Huge pages halve the cost of each step's new gradients.
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
+    if method == "pointer":
+        # Batches differ in length, and oneDNN would keep a thousand routines for them: gigabytes.
+        for cache in ("LRU_CACHE_CAPACITY", "ONEDNN_PRIMITIVE_CACHE_CAPACITY"):
+            os.environ.setdefault(cache, "64")
     from harness.finetuning import job
     from harness.finetuning.recipe import recipe_for
     from harness.models.distributed import is_main_process
