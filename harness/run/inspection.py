@@ -138,7 +138,7 @@ def _rebuilt(run: Run, name: str, task: Task, item: str, context: Context) -> Me
         method.settings[k] != stored.settings[k] for k in told_by
     ):
         raise HarnessError("The rules or the parser differ. Give the run's --kb and --parser.")
-    if method.settings.get("blend") != stored.settings.get("blend"):
+    if "blend" in stored.settings and method.settings.get("blend") != stored.settings["blend"]:
         raise HarnessError("The blend's weights have changed since the run.")
     if not stored.settings.get("shots"):
         return method
