@@ -24,7 +24,7 @@ class PlantedBackend:
     def facts(self):
         return Facts(LAYERS, HEADS, mask_token="_")
 
-    def attention(self, queries, depth):
+    def attention(self, queries, depth, poolings):
         yield {place: self.values(query)[..., :depth, :] for place, query in enumerate(queries)}
 
     def values(self, query):
